@@ -1,0 +1,21 @@
+project('weftcl', 'c', 'cpp',
+        version: '0.1.0',
+        license: 'MIT',
+        meson_version: '>=1.3',
+        default_options: ['c_std=c17', 'cpp_std=c++17', 'buildtype=release', 'warning_level=2', 'libdir=lib'])
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+    '-D_GNU_SOURCE', '-DCL_TARGET_OPENCL_VERSION=300', '-DWEFTCL_VERSION="@0@"'.format(meson.project_version()),
+    '-fvisibility=hidden', '-ffunction-sections', '-fdata-sections',
+    language: ['c', 'cpp'])
+
+source_root = include_directories('src')
+zlib = dependency('zlib')
+threads = dependency('threads')
+
+# The library finds its worker and plug-ins in this folder beside itself.
+private_libdir = get_option('libdir') / 'weftcl'
+
+subdir('src')
+subdir('tests')

@@ -1,0 +1,68 @@
+/* How the library calls a compiled kernel. */
+#ifndef WEFTCL_ABI_KERNEL_H
+#define WEFTCL_ABI_KERNEL_H
+
+#include <stdint.h>
+
+/* The two symbols that a kernel's object file defines. */
+#define KERNEL_ENTRY_PREFIX "weft_kernel." /* followed by the kernel's name */
+#define KERNEL_NEEDS_SYMBOL "weft_needs"
+
+enum {
+    /* Of the argument block, the scratch area and each `local` argument: the size of a long16. */
+    KERNEL_MEMORY_ALIGNMENT = 128,
+    /* The most work-items that run in the lanes of one vector. */
+    KERNEL_MAX_WIDTH = 64,
+};
+
+/* What a kernel, or anything it calls, can observe or do. */
+enum kernel_trait {
+    /* Local or group ids or sizes, local memory, barriers, or a work-group or sub-group function. */
+    KERNEL_SEES_GROUPS = 1 << 0,
+    KERNEL_SEES_SUB_GROUPS = 1 << 1,
+    /* Loads a global or generic pointer from memory or makes one from an integer. */
+    KERNEL_FOLLOWS_POINTERS = 1 << 2,
+    KERNEL_PRINTS = 1 << 3,
+    KERNEL_ENQUEUES = 1 << 4,
+};
+
+/*
+ * Constant during a launch. Unused dimensions have size 1 and offset 0. The last group of a dimension is short when
+ * the local size does not divide the global size.
+ */
+struct kernel_launch {
+    /*
+     * Each argument at the next multiple of its alignment, in order. Buffers, images and pipes are pointers, a
+     * sampler is its bits in 8 bytes, and a `local` pointer is an 8-byte offset into the entry's `local_arguments`.
+     */
+    const void *arguments;
+    uint64_t global_offset[3];
+    uint64_t global_size[3];
+    uint64_t local_size[3];
+    uint64_t group_count[3];
+    uint64_t work_dim;
+    uint64_t local_argument_bytes;
+    /* The library's own state, for the `__weft_host_*` functions that a kernel calls. */
+    void *host;
+};
+
+/* Runs the groups [first_group, end_group), numbered with dimension 0 fastest. Both areas belong to one thread. */
+typedef void kernel_entry(const struct kernel_launch *launch, void *local_arguments, void *scratch,
+                          uint64_t first_group, uint64_t end_group);
+
+/* The scratch area holds `local` variables, private arrays and the values that live across barriers. */
+struct kernel_needs {
+    uint64_t scratch_fixed;
+    uint64_t scratch_per_item;
+    uint32_t width;
+    uint32_t reserved;
+};
+
+static inline uint64_t kernel_scratch_bytes(const struct kernel_needs *needs, const struct kernel_launch *launch)
+{
+    /* Each row is padded to whole vectors. */
+    uint64_t row = (launch->local_size[0] + needs->width - 1) / needs->width * needs->width;
+    return needs->scratch_fixed + needs->scratch_per_item * row * launch->local_size[1] * launch->local_size[2];
+}
+
+#endif

@@ -1,0 +1,44 @@
+/* What the library promises about a launch, so that the compiler can make better code for it. */
+#ifndef WEFTCL_ABI_VARIANT_H
+#define WEFTCL_ABI_VARIANT_H
+
+#include <stdint.h>
+
+enum variant_flag {
+    /* Every global id and size is below 2^31 - KERNEL_MAX_WIDTH. */
+    VARIANT_NARROW_IDS = 1 << 0,
+    /* Every object that the kernel can reach is smaller than VARIANT_SMALL_OBJECT_BYTES. */
+    VARIANT_SMALL_OBJECTS = 1 << 1,
+    /* No two pointer arguments overlap, and the kernel reaches their memory in no other way. */
+    VARIANT_DISJOINT_ARGUMENTS = 1 << 2,
+    /* The kernel has run long enough to repay a slower compile. */
+    VARIANT_HOT = 1 << 3,
+};
+
+enum variant_check {
+    VARIANT_CHECK_BOUNDS = 1 << 0,
+    VARIANT_CHECK_RACES = 1 << 1,
+    VARIANT_CHECK_BARRIERS = 1 << 2,
+};
+
+enum { VARIANT_SMALL_OBJECT_BYTES = 0x7f000000, VARIANT_MAX_PINNED = 8 };
+
+/* Has no padding, so it can be hashed and compared as bytes. All zeros promise nothing and suit every launch. */
+struct kernel_variant {
+    uint32_t flags;
+    uint32_t checks;
+    /* Work-items per vector, or 0 to let the compiler choose. It is the sub-group size where that can be seen. */
+    uint32_t width;
+    /* The size of every group, or zeros. */
+    uint32_t local_size[3];
+    /* Without a local size: a power of two that divides dimension 0 of every group, or 0. */
+    uint32_t row_multiple;
+    /* Integer arguments whose values are fixed. */
+    uint32_t pinned_count;
+    struct pinned_argument {
+        uint64_t index;
+        uint64_t value;
+    } pinned[VARIANT_MAX_PINNED];
+};
+
+#endif

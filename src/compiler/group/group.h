@@ -1,0 +1,21 @@
+/* Turns a kernel, which describes one work-item, into a function that runs whole work-groups. */
+#ifndef WEFTCL_COMPILER_GROUP_GROUP_H
+#define WEFTCL_COMPILER_GROUP_GROUP_H
+
+#include "compiler/support/pass.h"
+
+/* A global variable in this section is a kernel's `local` variable. */
+#define GROUP_LOCAL_SECTION "weft.local"
+/* A string attribute of each kernel parameter that points to `local` memory. */
+#define GROUP_LOCAL_ATTRIBUTE "weft.local"
+
+/*
+ * Needs:  a module for the x86 target with no address spaces, in which `kernel` is the only kernel and built-ins are
+ *         linked down to the primitives of builtins/primitives.h. Nothing need be inlined or optimized yet.
+ *         Parameters are laid out as abi/kernel.h says, a struct by value as a `byval` pointer.
+ * Leaves: the optimized module, ready for the back end, which defines the two symbols of abi/kernel.h. Functions that
+ *         are `noinline` and use no primitive may remain as calls. On failure `pass->error` is set.
+ */
+void build_group_function(struct pass *pass, LLVMValueRef kernel);
+
+#endif

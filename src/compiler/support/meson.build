@@ -1,0 +1,1 @@
+compiler_support_sources = files('arena.c', 'map.c', 'pass.c')

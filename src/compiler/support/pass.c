@@ -1,0 +1,27 @@
+#include "compiler/support/pass.h"
+
+#include <llvm-c/Transforms/PassBuilder.h>
+
+void pass_remark(struct pass *pass, LLVMValueRef instruction, const char *text)
+{
+    struct remark remark = {.text = text};
+    if (instruction && (remark.line = LLVMGetDebugLocLine(instruction))) {
+        unsigned length;
+        const char *file = LLVMGetDebugLocFilename(instruction, &length);
+        remark.file = arena_format(pass->arena, "%.*s", (int)length, file);
+    }
+    LIST_PUSH(pass->arena, pass->remarks, remark);
+}
+
+void pass_run_llvm(struct pass *pass, LLVMValueRef function, const char *pipeline)
+{
+    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    LLVMErrorRef error = function ? LLVMRunPassesOnFunction(function, pipeline, pass->machine, options)
+                                  : LLVMRunPasses(pass->module, pipeline, pass->machine, options);
+    LLVMDisposePassBuilderOptions(options);
+    if (error) {
+        char *message = LLVMGetErrorMessage(error);
+        PASS_FAIL(pass, "%s", message);
+        LLVMDisposeErrorMessage(message);
+    }
+}

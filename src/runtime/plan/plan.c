@@ -1,0 +1,119 @@
+#include "runtime/plan/plan.h"
+
+#include <string.h>
+
+enum {
+    PREFERRED_GROUP_ITEMS = 256,
+    MAX_TILE_ITEMS = 4096,
+    /* Enough pieces for threads to even out work-items of unequal cost. */
+    TILES_PER_THREAD = 16,
+};
+
+static uint64_t least(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+static uint64_t divide_up(uint64_t a, uint64_t b)
+{
+    return a / b + (a % b != 0);
+}
+
+static uint64_t vector_factor(uint64_t size)
+{
+    return least(size & -size, KERNEL_MAX_WIDTH);
+}
+
+/* The largest divisor up to `limit`, among those that fill vectors as well as `size` allows. */
+static uint64_t best_divisor(uint64_t size, uint64_t limit)
+{
+    uint64_t step = vector_factor(size);
+    while (step > limit)
+        step /= 2;
+    uint64_t divisor = least(size, limit) / step * step;
+    while (size % divisor)
+        divisor -= step;
+    return divisor;
+}
+
+void plan_local_size(const struct plan_request *request, const uint64_t global_size[3], uint64_t local_size[3])
+{
+    uint64_t room = least(request->max_group_size, PREFERRED_GROUP_ITEMS);
+    for (int d = 0; d < 3; d++) {
+        local_size[d] = global_size[d] ? best_divisor(global_size[d], room) : 1;
+        room /= local_size[d];
+    }
+}
+
+/* Whole rows where they fit, so that memory is walked in order. */
+static void choose_tile(const struct plan_request *request, const uint64_t size[3], uint64_t tile[3])
+{
+    double share = (double)size[0] * (double)size[1] * (double)size[2] / (request->thread_count * TILES_PER_THREAD);
+    uint64_t items = share < MAX_TILE_ITEMS ? (uint64_t)share + 1 : MAX_TILE_ITEMS;
+    /* A launch of a few items still spreads: each may be a long computation. */
+    if (size[0] >= (uint64_t)KERNEL_MAX_WIDTH * request->thread_count || items >= KERNEL_MAX_WIDTH)
+        items = divide_up(items, KERNEL_MAX_WIDTH) * KERNEL_MAX_WIDTH;
+    else
+        for (items = KERNEL_MAX_WIDTH; items > 1 && (double)items > share * TILES_PER_THREAD;)
+            items /= 2;
+    for (int d = 0; d < 3; d++) {
+        tile[d] = size[d] ? least(size[d], items) : 1;
+        items /= tile[d];
+    }
+}
+
+void plan_groups(const struct plan_request *request, struct kernel_launch *launch)
+{
+    if (!(request->traits & KERNEL_SEES_GROUPS))
+        choose_tile(request, launch->global_size, launch->local_size);
+    else if (!launch->local_size[0])
+        plan_local_size(request, launch->global_size, launch->local_size);
+    for (int d = 0; d < 3; d++)
+        launch->group_count[d] = divide_up(launch->global_size[d], launch->local_size[d]);
+}
+
+static bool has_narrow_ids(const struct kernel_launch *launch)
+{
+    const uint64_t limit = (UINT64_C(1) << 31) - KERNEL_MAX_WIDTH;
+    for (int d = 0; d < 3; d++)
+        if (launch->global_size[d] >= limit || launch->global_offset[d] >= limit - launch->global_size[d])
+            return false;
+    return true;
+}
+
+static bool has_equal_groups(const struct kernel_launch *launch)
+{
+    for (int d = 0; d < 3; d++)
+        if (launch->global_size[d] % launch->local_size[d])
+            return false;
+    return true;
+}
+
+struct kernel_variant plan_variant(const struct plan_request *request, const struct kernel_launch *launch,
+                                   enum plan_tier tier)
+{
+    struct kernel_variant variant;
+    memset(&variant, 0, sizeof variant);
+    variant.width = request->traits & KERNEL_SEES_SUB_GROUPS ? request->sub_group_size : request->forced_width;
+    if (has_narrow_ids(launch))
+        variant.flags |= VARIANT_NARROW_IDS;
+    if (!(request->traits & KERNEL_FOLLOWS_POINTERS))
+        variant.flags |= request->argument_flags & (tier == PLAN_HOT ? ~0U : VARIANT_SMALL_OBJECTS);
+    if (tier == PLAN_HOT)
+        variant.flags |= VARIANT_HOT;
+    if (tier == PLAN_GENERAL)
+        return variant;
+
+    if ((request->traits & KERNEL_SEES_GROUPS) && has_equal_groups(launch)) {
+        for (int d = 0; d < 3; d++)
+            variant.local_size[d] = (uint32_t)launch->local_size[d];
+        return variant;
+    }
+    /* Before a kernel is hot, few classes of size keep the number of compiles down. */
+    uint64_t factor = vector_factor(launch->local_size[0] | launch->global_size[0]);
+    if (tier == PLAN_HOT)
+        variant.row_multiple = (uint32_t)factor;
+    else if (factor >= KERNEL_MAX_WIDTH / 2)
+        variant.row_multiple = KERNEL_MAX_WIDTH / 2;
+    return variant;
+}
