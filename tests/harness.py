@@ -1,0 +1,117 @@
+"""What every test area shares: the build under test, kernels on NumPy arrays, and fresh processes."""
+
+import functools
+import json
+import os
+import pickle
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("WEFTCL_TEST_BUILD", ROOT / "build")).resolve()
+VENDORS = BUILD / "vendors"
+TIMEOUT_SECONDS = 300
+
+
+@functools.cache
+def built(name):
+    """The file that the Meson target `name` produces: "weftcl-compiler", "weftcl", "libweftcl", a test program."""
+    for target in json.loads((BUILD / "meson-info" / "intro-targets.json").read_text()):
+        path = Path(target["filename"][0])
+        if path.name in (name, f"{name}.so"):
+            return path
+    raise LookupError(f"{BUILD} has no target that makes {name}")
+
+
+def run(*command, env=None, check=True, timeout=TIMEOUT_SECONDS, **options):
+    """Run a command and capture its text. `env` is added to ours, and a value of None unsets a variable."""
+    merged = {name: str(value) for name, value in {**os.environ, **(env or {})}.items() if value is not None}
+    options.setdefault("text", True)
+    result = subprocess.run(
+        [str(word) for word in command], env=merged, capture_output=True, timeout=timeout, check=False, **options
+    )
+    if check:
+        assert result.returncode == 0, f"{command[0]} ended with {result.returncode}:\n{result.stdout}{result.stderr}"
+    return result
+
+
+def run_program(name, *arguments, **options):
+    """Run a program of this build, such as a C test from tests/<area>/meson.build."""
+    return run(built(name), *arguments, **options)
+
+
+def run_python(code, *arguments, env=None, **options):
+    """Run a snippet in a fresh interpreter, which can import this module and the test modules."""
+    return run(sys.executable, "-c", code, *arguments, env={"PYTHONPATH": ":".join(sys.path), **(env or {})}, **options)
+
+
+def call_fresh(function, *arguments, **options):
+    """Call a module-level function in a fresh interpreter and return its value. Takes the options of run()."""
+    with tempfile.NamedTemporaryFile() as exchange:
+        path = Path(exchange.name)
+        path.write_bytes(pickle.dumps((function, arguments)))
+        run_python("import harness, sys; harness.answer_call(sys.argv[1])", path, **options)
+        return pickle.loads(path.read_bytes())
+
+
+def answer_call(name):
+    path = Path(name)
+    function, arguments = pickle.loads(path.read_bytes())
+    path.write_bytes(pickle.dumps(function(*arguments)))
+
+
+def opencl():
+    """Import PyOpenCL late: the ICD loader reads the environment once, and conftest.py must have set it."""
+    import pyopencl
+
+    return pyopencl
+
+
+@functools.cache
+def device():
+    (platform,) = opencl().get_platforms()
+    assert "weftcl" in platform.name, f"the tests must run on weftcl, not on {platform.name}"
+    return platform.get_devices()[0]
+
+
+@functools.cache
+def context():
+    return opencl().Context([device()])
+
+
+@functools.cache
+def queue():
+    return opencl().CommandQueue(context())
+
+
+@functools.lru_cache(maxsize=16)
+def build(source, options=""):
+    return opencl().Program(context(), source).build(options)
+
+
+def run_kernel(source, *arguments, size=None, local=None, offset=None, name=None, options=""):
+    """Run a kernel from source text or a built program, and wait for it.
+
+    NumPy arrays become buffers and are updated in place; other arguments go to PyOpenCL as they are.
+    `size` is an integer or a tuple and defaults to the length of the first array.
+    `name` is needed only if the program has several kernels.
+    """
+    cl = opencl()
+    program = build(source, options) if isinstance(source, str) else source
+    (kernel,) = [cl.Kernel(program, name)] if name else program.all_kernels()
+    arrays = [value for value in arguments if isinstance(value, np.ndarray) and value.ndim]
+    buffers = {id(array): cl.Buffer(context(), cl.mem_flags.COPY_HOST_PTR, hostbuf=array) for array in arrays}
+    kernel.set_args(*(buffers.get(id(value), value) for value in arguments))
+    size = len(arrays[0]) if size is None else size
+    cl.enqueue_nd_range_kernel(queue(), kernel, as_range(size), as_range(local), as_range(offset)).wait()
+    for array in arrays:
+        if array.flags.writeable:
+            cl.enqueue_copy(queue(), array, buffers[id(array)])
+
+
+def as_range(value):
+    return (int(value),) if isinstance(value, (int, np.integer)) else value
