@@ -1,0 +1,1 @@
+abi_sources += files('module.c', 'support.c')

@@ -1,0 +1,23 @@
+/* What the SPIR-V reader accepts, which is also what the device reports through cl_khr_spirv_queries. */
+#ifndef WEFTCL_ABI_SPIRV_SUPPORT_H
+#define WEFTCL_ABI_SPIRV_SUPPORT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Versions 1.0 to 1.SPIRV_LAST_MINOR_VERSION are read. */
+enum { SPIRV_LAST_MINOR_VERSION = 6 };
+
+/* Two values of SPV_INTEL_global_variable_decorations, which DPC++ emits and the Khronos grammar lacks. */
+enum { SPIRV_CAPABILITY_GLOBAL_VARIABLE_DECORATIONS = 6146, SPIRV_DECORATION_HOST_ACCESS = 6147 };
+
+extern const uint32_t spirv_capabilities[];
+extern const size_t spirv_capability_count;
+
+extern const char *const spirv_extensions[];
+extern const size_t spirv_extension_count;
+
+extern const char *const spirv_instruction_sets[];
+extern const size_t spirv_instruction_set_count;
+
+#endif
