@@ -3,6 +3,7 @@ subdir('abi')
 subdir('runtime')
 subdir('api')
 if get_option('compiler')
+    subdir('builtins')
     subdir('compiler')
 endif
 subdir('tool')
