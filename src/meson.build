@@ -5,5 +5,7 @@ subdir('api')
 if get_option('compiler')
     subdir('builtins')
     subdir('compiler')
+    subdir('builtins')
+    subdir('compiler/worker')
 endif
 subdir('tool')

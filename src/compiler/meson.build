@@ -1,0 +1,28 @@
+llvm_config = find_program('llvm-config-22', 'llvm-config', version: ['>=22', '<23'])
+llvm_bindir = run_command(llvm_config, '--bindir', check: true).stdout().strip()
+llvm_libdir = run_command(llvm_config, '--libdir', check: true).stdout().strip()
+llvm_includedir = run_command(llvm_config, '--includedir', check: true).stdout().strip()
+clang_program = find_program(llvm_bindir / 'clang')
+clang_headers = run_command(clang_program, '-print-resource-dir', check: true).stdout().strip() / 'include'
+
+llvm_headers = declare_dependency(compile_args: ['-isystem', llvm_includedir])
+# For tools that run during the build.
+llvm_shared = declare_dependency(
+    dependencies: llvm_headers,
+    link_args: ['-L' + llvm_libdir, '-Wl,-rpath,' + llvm_libdir, '-lLLVM'])
+
+subdir('support')
+compiler_support = static_library(
+    'compiler_support', compiler_support_sources, 'lower/retarget.c', '../bridge/retarget.cpp',
+    include_directories: source_root, dependencies: llvm_headers)
+
+worker_sources = []
+worker_dependencies = []
+subdir('check')
+subdir('codegen')
+subdir('frontend')
+subdir('group')
+subdir('library')
+subdir('lower')
+subdir('spirv')
+subdir('vectorize')
