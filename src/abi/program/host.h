@@ -1,0 +1,31 @@
+/*
+ * What a kernel's object file may leave undefined: the variables of the program's data object, memcpy, memmove, memset,
+ * memcmp, fma, fmaf, fmod, fmodf, and the functions below. Objects are x86-64 ELF, position-independent, small code
+ * model.
+ */
+#ifndef WEFTCL_ABI_PROGRAM_HOST_H
+#define WEFTCL_ABI_PROGRAM_HOST_H
+
+#include "abi/kernel.h"
+
+/* The characters of printf's `kinds`. */
+enum printf_kind {
+    PRINTF_INTEGER = 'i', /* extended to 64 bits in any way; the format gives the width */
+    PRINTF_DOUBLE = 'f',  /* half and float are converted */
+    PRINTF_POINTER = 'p',
+};
+
+/*
+ * __weft_host_printf. Each scalar argument, and each element of a vector argument, takes one value and one character
+ * of the string `kinds`. Returns 0, or -1 when the arguments do not fit the format or the buffer is full.
+ */
+#define HOST_PRINTF_SYMBOL "__weft_host_printf"
+typedef int32_t host_printf_function(const struct kernel_launch *launch, const char *format, const char *kinds,
+                                     const uint64_t *values);
+
+/* Reports a failed assertion and returns; the process is aborted after the launch. `ids` is global, then local. */
+#define HOST_ASSERT_SYMBOL "__weft_host_assert_fail"
+typedef void host_assert_function(const struct kernel_launch *launch, const char *expression, const char *file,
+                                  int32_t line, const char *function, const uint64_t ids[6]);
+
+#endif

@@ -1,0 +1,169 @@
+#include "abi/program/options.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    BOTH_STAGES = STAGE_COMPILE | STAGE_LINK,
+    UNSAFE_MATH_FLAGS = OPTION_UNSAFE_MATH | OPTION_MAD | OPTION_NO_SIGNED_ZEROS,
+};
+
+static const struct option_switch {
+    const char *name;
+    uint32_t flags;
+    uint32_t stages;
+    bool for_clang;
+} switches[] = {
+    {"-g", OPTION_DEBUG, BOTH_STAGES, false},
+    {"-gline-tables-only", OPTION_DEBUG, BOTH_STAGES, false},
+    {"-w", 0, STAGE_COMPILE, true},
+    {"-cl-opt-disable", OPTION_NO_OPTIMIZE, BOTH_STAGES, false},
+    {"-cl-single-precision-constant", 0, STAGE_COMPILE, true},
+    {"-cl-denorms-are-zero", OPTION_DENORMS_ARE_ZERO, BOTH_STAGES, false},
+    {"-cl-fp32-correctly-rounded-divide-sqrt", OPTION_CORRECT_DIVIDE_SQRT, BOTH_STAGES, true},
+    {"-cl-mad-enable", OPTION_MAD, BOTH_STAGES, true},
+    {"-cl-no-signed-zeros", OPTION_NO_SIGNED_ZEROS, BOTH_STAGES, true},
+    {"-cl-unsafe-math-optimizations", UNSAFE_MATH_FLAGS, BOTH_STAGES, true},
+    {"-cl-finite-math-only", OPTION_FINITE_MATH, BOTH_STAGES, true},
+    {"-cl-fast-relaxed-math", OPTION_RELAXED_MATH | OPTION_FINITE_MATH | UNSAFE_MATH_FLAGS, BOTH_STAGES, true},
+    {"-cl-uniform-work-group-size", OPTION_UNIFORM_GROUPS, STAGE_COMPILE, true},
+    {"-cl-kernel-arg-info", OPTION_ARGUMENT_INFO, STAGE_COMPILE, false},
+    {"-cl-no-subgroup-ifp", 0, BOTH_STAGES, false},
+    {"-cl-strict-aliasing", 0, STAGE_COMPILE, false},
+    {"-create-library", OPTION_CREATE_LIBRARY, STAGE_LINK, false},
+    {"-enable-link-options", OPTION_ENABLE_LINK_OPTIONS, STAGE_LINK, false},
+};
+
+static const char *const standards[] = {"CL1.0", "CL1.1", "CL1.2",    "CL2.0",    "CL3.0",
+                                        "CL3.1", "CLC++", "CLC++1.0", "CLC++2021"};
+
+struct splitter {
+    const char *next;
+    char *output;
+    bool open_quote;
+};
+
+static bool is_space(char c)
+{
+    return c == ' ' || (c >= '\t' && c <= '\r');
+}
+
+/* Unlike a shell's, a backslash stays unless it protects a quote or a space, so that Windows paths work. */
+static bool is_escape(const char *at, char quote)
+{
+    if (at[0] != '\\' || quote == '\'')
+        return false;
+    return at[1] == '"' || (!quote && (at[1] == '\'' || is_space(at[1])));
+}
+
+/* NULL at the end of the text. */
+static char *next_word(struct splitter *splitter)
+{
+    const char *at = splitter->next;
+    while (is_space(*at))
+        at++;
+    if (!*at)
+        return NULL;
+    char *word = splitter->output;
+    char quote = 0;
+    for (; *at && (quote || !is_space(*at)); at++) {
+        if (is_escape(at, quote))
+            *splitter->output++ = *++at;
+        else if (*at == quote)
+            quote = 0;
+        else if (!quote && (*at == '"' || *at == '\''))
+            quote = *at;
+        else
+            *splitter->output++ = *at;
+    }
+    *splitter->output++ = '\0';
+    splitter->next = at;
+    splitter->open_quote = quote != 0;
+    return word;
+}
+
+static bool refuse(struct build_options *options, const char *cause, const char *word)
+{
+    snprintf(options->error, sizeof options->error, "%s: %.100s", cause, word);
+    return false;
+}
+
+static bool take_standard(struct build_options *options, const char *name)
+{
+    for (size_t i = 0; i < sizeof standards / sizeof *standards; i++) {
+        if (strcmp(name, standards[i]) == 0) {
+            options->standard = standards[i];
+            return true;
+        }
+    }
+    return refuse(options, "unknown language version in -cl-std", name);
+}
+
+/* Joins "-D" and "X" into "-DX"; the value is the very next thing in the output. */
+static bool take_preprocessor_option(struct build_options *options, struct splitter *splitter, char *word)
+{
+    if (!word[2]) {
+        splitter->output--;
+        if (!next_word(splitter) || !word[2])
+            return refuse(options, "a value is missing after", word);
+    }
+    options->words[options->word_count++] = word;
+    return true;
+}
+
+static bool take_option(struct build_options *options, struct splitter *splitter, char *word, enum option_stage stage)
+{
+    for (size_t i = 0; i < sizeof switches / sizeof *switches; i++) {
+        if (strcmp(word, switches[i].name) == 0 && (switches[i].stages & stage)) {
+            options->flags |= switches[i].flags;
+            if (switches[i].for_clang)
+                options->words[options->word_count++] = word;
+            return true;
+        }
+    }
+    if (stage == STAGE_LINK || word[0] != '-')
+        return refuse(options, "unknown option", word);
+    if (word[1] == 'D' || word[1] == 'U' || word[1] == 'I')
+        return take_preprocessor_option(options, splitter, word);
+    if (word[1] == 'W' && word[2] && !strchr(word, ',')) {
+        options->words[options->word_count++] = word;
+        return true;
+    }
+    if (strncmp(word, "-cl-std=", strlen("-cl-std=")) == 0)
+        return take_standard(options, word + strlen("-cl-std="));
+    if (strcmp(word, "-s") == 0) {
+        options->source_name = next_word(splitter);
+        return options->source_name || refuse(options, "a value is missing after", word);
+    }
+    return refuse(options, "unknown option", word);
+}
+
+bool options_parse(struct build_options *options, const char *text, enum option_stage stage)
+{
+    *options = (struct build_options){0};
+    text = text ? text : "";
+    /* One allocation holds the list and, behind it, the words. */
+    size_t length = strlen(text);
+    size_t most_words = length / 2 + 1;
+    options->words = (const char **)malloc(most_words * sizeof *options->words + length + 1);
+    if (!options->words)
+        return refuse(options, "out of memory", "options");
+
+    struct splitter splitter = {.next = text, .output = (char *)(options->words + most_words)};
+    for (char *word; (word = next_word(&splitter));) {
+        if (!splitter.open_quote && !take_option(options, &splitter, word, stage))
+            return false;
+        if (splitter.open_quote)
+            return refuse(options, "a quote is not closed in", word);
+    }
+    if ((options->flags & OPTION_ENABLE_LINK_OPTIONS) && !(options->flags & OPTION_CREATE_LIBRARY))
+        return refuse(options, "-create-library is needed for", "-enable-link-options");
+    return true;
+}
+
+void options_free(struct build_options *options)
+{
+    free((void *)options->words);
+    options->words = NULL;
+}
