@@ -6,9 +6,9 @@ static void wire_input(struct wire *wire, struct request_input *input)
     wire_bytes(wire, &input->content);
 }
 
-static void wire_constant(struct wire *wire, struct request_constant *constant)
+static void wire_constant(struct wire *wire, struct spirv_specialization *constant)
 {
-    wire_u32(wire, &constant->id);
+    wire_u64(wire, &constant->id);
     wire_u64(wire, &constant->value);
 }
 

@@ -8,6 +8,7 @@
 
 #include "abi/program/description.h"
 #include "abi/program/digest.h"
+#include "abi/spirv/module.h"
 #include "abi/variant.h"
 
 enum {
@@ -35,11 +36,6 @@ struct request_input {
     struct bytes content;
 };
 
-struct request_constant {
-    uint32_t id;
-    uint64_t value; /* zero-extended */
-};
-
 struct request {
     uint32_t kind; /* enum request_kind */
     uint32_t slot;
@@ -51,7 +47,7 @@ struct request {
     const char *options;   /* already found valid by options_parse() */
     const char *directory; /* the host's current one, in which relative paths start */
     uint32_t constant_count;
-    struct request_constant *constants; /* values of SPIR-V specialization constants */
+    struct spirv_specialization *constants;
 
     /* For object files. */
     const char *target;    /* a name from abi/target.h */
