@@ -1,0 +1,2 @@
+subdir('memory')
+subdir('program')

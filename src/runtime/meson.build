@@ -1,0 +1,6 @@
+opencl_headers = dependency('OpenCL-Headers')
+
+library_sources = []
+subdir('memory')
+subdir('plan')
+subdir('program')

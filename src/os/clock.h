@@ -1,0 +1,10 @@
+/* Time. */
+#ifndef WEFTCL_OS_CLOCK_H
+#define WEFTCL_OS_CLOCK_H
+
+#include <stdint.h>
+
+/* Never goes back. */
+uint64_t os_now_ns(void);
+
+#endif

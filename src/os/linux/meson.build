@@ -1,0 +1,1 @@
+os_dependencies += dependency('dl')

@@ -1,0 +1,31 @@
+/* The share of the machine that this process may use. */
+#ifndef WEFTCL_OS_MACHINE_H
+#define WEFTCL_OS_MACHINE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { OS_MAX_CPUS = 1024 };
+
+struct os_cpu_set {
+    uint64_t words[OS_MAX_CPUS / 64];
+};
+
+/* Where a logical CPU sits. Equal numbers mean the same socket, NUMA node, or core of a socket. */
+struct os_cpu_place {
+    unsigned socket;
+    unsigned node;
+    unsigned core;
+};
+
+/* Both follow the affinity mask and the limits of control groups. */
+unsigned os_cpu_count(void);
+uint64_t os_memory_bytes(void);
+
+/* The CPUs that the process may run on. */
+void os_process_cpus(struct os_cpu_set *cpus);
+struct os_cpu_place os_cpu_place(unsigned cpu);
+/* Confines the calling thread. `previous` may be NULL. */
+bool os_thread_confine(const struct os_cpu_set *cpus, struct os_cpu_set *previous);
+
+#endif

@@ -1,0 +1,21 @@
+/* Shared libraries, and the files that are installed beside this one. */
+#ifndef WEFTCL_OS_MODULE_H
+#define WEFTCL_OS_MODULE_H
+
+#ifdef _WIN32
+#define OS_PROGRAM_SUFFIX ".exe"
+#define OS_MODULE_SUFFIX ".dll"
+#else
+#define OS_PROGRAM_SUFFIX ""
+#define OS_MODULE_SUFFIX ".so"
+#endif
+
+/* The real, absolute folder of the library or program that holds this code, or NULL. For free(). */
+char *os_module_folder(void);
+
+/* Loads a library for good, keeping its symbols to itself. On failure os_module_error() says why. */
+void *os_module_load(const char *path);
+void *os_module_symbol(void *module, const char *name);
+const char *os_module_error(void);
+
+#endif

@@ -1,0 +1,39 @@
+/* A private child process and the byte stream between it and its parent. A failure leaves its cause in errno. */
+#ifndef WEFTCL_OS_PROCESS_H
+#define WEFTCL_OS_PROCESS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct os_channel {
+    intptr_t handle;
+};
+
+struct os_process {
+    intptr_t id;
+    struct os_channel channel;
+};
+
+enum os_transfer { OS_TRANSFERRED, OS_CLOSED, OS_TIMED_OUT };
+
+/* A deadline is a value of os_now_ns(). */
+#define OS_NO_DEADLINE UINT64_MAX
+
+uint64_t os_process_id(void);
+
+/* `arguments` starts with the program's path and ends with NULL. The child shares only standard error. */
+bool os_process_start(struct os_process *process, const char *const *arguments);
+/* Ends the child if it still runs, and frees it. `how`, if not NULL, gets words such as "was ended by signal 9". */
+void os_process_stop(struct os_process *process, char *how, size_t how_size);
+/* For a forked copy of the parent: lets go of the child and leaves it running. */
+void os_process_disown(struct os_process *process);
+
+/* For the child, once. From then on it ends as soon as its parent does, whatever it is doing. */
+bool os_parent_channel(struct os_channel *channel);
+
+/* Both move exactly `size` bytes, and raise no signal. */
+enum os_transfer os_channel_send(struct os_channel channel, const void *data, size_t size, uint64_t deadline);
+enum os_transfer os_channel_receive(struct os_channel channel, void *data, size_t size, uint64_t deadline);
+
+#endif

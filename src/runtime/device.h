@@ -1,0 +1,53 @@
+/* The CPU device and its sub-devices, which differ only in their compute units. */
+#ifndef WEFTCL_RUNTIME_DEVICE_H
+#define WEFTCL_RUNTIME_DEVICE_H
+
+#include "runtime/object.h"
+
+enum {
+    DEVICE_BASE_ALIGNMENT = 128, /* bytes */
+    DEVICE_MAX_PARAMETER_BYTES = 4096,
+    DEVICE_MAX_ARGUMENTS_OF_A_KIND = 480, /* constant pointers, samplers, and images of each access */
+    DEVICE_PRINTF_BUFFER_BYTES = 16 << 20,
+    DEVICE_MAX_IMAGE2D_SIZE = 16384,
+    DEVICE_MAX_IMAGE3D_SIZE = 2048,
+    DEVICE_MAX_IMAGE_ARRAY_SIZE = 2048,
+    DEVICE_MAX_IMAGE_BUFFER_SIZE = 1 << 27,
+    DEVICE_IMAGE_PITCH_ALIGNMENT = 1, /* pixels, as is the next */
+    DEVICE_IMAGE_BASE_ALIGNMENT = 1,
+    DEVICE_MAX_PIPE_ARGUMENTS = 16,
+    DEVICE_MAX_PIPE_RESERVATIONS = 1024,
+    DEVICE_MAX_PIPE_PACKET_BYTES = 1024,
+    DEVICE_MAX_QUEUE_BYTES = 16 << 20,
+    DEVICE_MIN_SUB_GROUP_SIZE = 4,
+    DEVICE_MAX_SUB_GROUP_SIZE = 64,
+};
+
+/* The limits that depend on the machine or the settings. They hold for every device. */
+struct device_limits {
+    cl_ulong global_memory_bytes;
+    cl_ulong max_allocation_bytes;
+    cl_ulong local_memory_bytes;
+    size_t max_work_group_size;
+    /* For kernels that require none: a forced width of 4 or more, or else target_float_lanes(). */
+    cl_uint sub_group_size;
+};
+
+struct _cl_device_id {
+    struct object object;
+    cl_device_id parent; /* held; NULL in the root device */
+    cl_uint compute_units;
+    /* The properties that made a sub-device, with their terminator. */
+    cl_device_partition_property *partition;
+    size_t partition_length;
+};
+
+/* Set by the time that a device handle exists. */
+extern struct device_limits device_limits;
+
+/* NULL if the CPU cannot run the target. */
+cl_device_id device_root(void);
+cl_device_id device_create_part(cl_device_id parent, cl_uint compute_units,
+                                const cl_device_partition_property *partition, size_t partition_length);
+
+#endif

@@ -1,0 +1,58 @@
+/* The start of everything that the application holds a handle to. */
+#ifndef WEFTCL_RUNTIME_OBJECT_H
+#define WEFTCL_RUNTIME_OBJECT_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+
+#include "runtime/opencl.h"
+
+enum object_kind {
+    OBJECT_DESTROYED,
+    OBJECT_PLATFORM,
+    OBJECT_DEVICE,
+    OBJECT_CONTEXT,
+    OBJECT_QUEUE,
+    OBJECT_EVENT,
+    OBJECT_MEMORY,
+    OBJECT_SAMPLER,
+    OBJECT_PROGRAM,
+    OBJECT_KERNEL,
+    OBJECT_COMMAND_BUFFER,
+};
+
+/* The first member of each `struct _cl_*`, named `object`. */
+struct object {
+    const void *dispatch; /* the ICD loader calls through this */
+    enum object_kind kind;
+    /* The application's references in the low half and the library's own in the high half. */
+    _Atomic uint64_t references;
+    cl_context context; /* held; NULL above a context, and itself in a context */
+    void (*destroy)(void *handle);
+};
+
+extern const void *object_dispatch;
+
+/*
+ * Starts with one reference, the application's. When the last of both sorts goes, `destroy` frees the object, and
+ * then the context is dropped.
+ */
+void object_init(void *handle, enum object_kind kind, cl_context context, void (*destroy)(void *handle));
+
+/* Safe on NULL and on other vendors' handles. */
+static inline bool object_is(const void *handle, enum object_kind kind)
+{
+    const struct object *object = handle;
+    return object && object->dispatch == object_dispatch && object->kind == kind;
+}
+
+/* The application's references. Releasing returns false, and does nothing, if it has none left. */
+void object_retain(void *handle);
+bool object_release(void *handle);
+cl_uint object_reference_count(const void *handle);
+
+/* The library's references, which the application can neither see nor release. Both take NULL. */
+void object_hold(void *handle);
+void object_drop(void *handle);
+
+#endif

@@ -1,0 +1,36 @@
+/* Command queues: which commands wait for which. */
+#ifndef WEFTCL_RUNTIME_QUEUE_H
+#define WEFTCL_RUNTIME_QUEUE_H
+
+#include "os/lock.h"
+#include "runtime/command.h"
+#include "runtime/object.h"
+
+enum { QUEUE_MAX_PROPERTIES = 16 };
+
+struct _cl_command_queue {
+    struct object object;
+    cl_device_id device; /* held */
+    cl_command_queue_properties flags;
+    cl_uint size; /* of an on-device queue */
+    cl_queue_properties properties[QUEUE_MAX_PROPERTIES];
+    size_t property_length;
+};
+
+/* The arguments that all clEnqueue calls share. */
+struct enqueue {
+    cl_command_queue queue;
+    cl_uint wait_count;
+    const cl_event *wait_list;
+    cl_event *event;
+    bool blocking;
+};
+
+/* Takes over the caller's reference to `command`, also on failure. A NULL command is a failed allocation. */
+cl_int queue_submit(const struct enqueue *request, struct command *command);
+/* Returns once everything submitted so far has ended. */
+void queue_finish(cl_command_queue queue);
+/* The same for every queue of a context. */
+void queue_finish_all(cl_context context);
+
+#endif

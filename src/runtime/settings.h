@@ -1,0 +1,61 @@
+/* What the user has set, in the environment or in cl.cfg. Read once, before the first handle is given out. */
+#ifndef WEFTCL_RUNTIME_SETTINGS_H
+#define WEFTCL_RUNTIME_SETTINGS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "abi/target.h"
+
+enum schedule { SCHEDULE_DYNAMIC, SCHEDULE_AFFINITY, SCHEDULE_STATIC };
+enum pinning { PINNING_NONE, PINNING_CLOSE, PINNING_SPREAD, PINNING_MASTER };
+enum places { PLACES_THREADS, PLACES_CORES, PLACES_NUMA_DOMAINS, PLACES_SOCKETS };
+
+/* A zero or NULL stands for "not set", unless the field says otherwise. */
+struct settings {
+    /* Always set: the `weftcl` folder beside the library, with the worker and the plug-ins. */
+    const char *private_folder;
+    const char *platform_suffix;
+
+    /* Always set. If the CPU cannot run it there is no device, and `target_refusal` says why. */
+    struct target target;
+    const char *target_refusal;
+    uint32_t width;
+    bool fast_relaxed_math;
+    const char *compiler_path; /* always set */
+    uint64_t build_timeout_s;  /* always set */
+    bool never_specialize;
+
+    uint32_t threads;
+    enum schedule schedule;
+    enum pinning pinning;
+    enum places places;
+    bool serial_copies;
+
+    uint64_t global_memory_bytes;
+    uint64_t max_allocation_bytes;
+    uint64_t local_memory_bytes;
+    uint64_t private_memory_bytes;
+    uint64_t max_work_group_size;
+    /* Replaces the local size of every launch. Dimensions that were left out are 1. */
+    uint64_t work_group_size[3];
+
+    /* NULL if the cache is off or has no home. The folder may not exist yet. */
+    const char *cache_folder;
+    uint64_t cache_bytes; /* always set */
+
+    bool log;
+    const char *trace_path;
+    uint32_t checks; /* enum variant_check */
+    /* A finding fails the launch's event, and the process goes on. */
+    bool check_fails_event;
+    /* Write /tmp/perf-PID.map. */
+    bool perf_map;
+};
+
+/* Only settings_load() writes to it. */
+extern struct settings settings;
+
+void settings_load(void);
+
+#endif
