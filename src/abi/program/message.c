@@ -25,7 +25,8 @@ void wire_request(struct wire *wire, struct request *request)
     WIRE_ARRAY(wire, request->inputs, request->input_count, wire_input);
     wire_require(wire, request->kind < REQUEST_KIND_COUNT && request->slot < WORKER_SLOT_COUNT);
     if (request->kind >= REQUEST_KERNEL) {
-        wire_string(wire, &request->target);
+        wire_raw(wire, &request->target, sizeof request->target);
+        wire_require(wire, !request->target.name[TARGET_NAME_BYTES - 1]);
         wire_u32(wire, &request->option_flags);
         wire_string(wire, &request->kernel);
         wire_variant(wire, &request->variant);
@@ -48,6 +49,7 @@ static void wire_dependency(struct wire *wire, struct dependency *dependency)
 void wire_reply(struct wire *wire, struct reply *reply)
 {
     wire_bool(wire, &reply->succeeded);
+    wire_bool(wire, &reply->worker_ends);
     wire_string(wire, &reply->log);
     wire_bytes(wire, &reply->content);
     wire_description(wire, &reply->description);

@@ -1,7 +1,7 @@
 /*
- * What the library and the worker say to each other. The worker reads a request from its standard input and answers
- * with one reply on its standard output, until the input ends. Each message is preceded by its size as a uint64_t.
- * What the worker writes to standard error is shown in the build log if it then dies.
+ * What the library and the worker say to each other over the channel of os/process.h. Each request gets one reply, and
+ * each message is preceded by its size as a uint64_t. A worker that cannot go on says why in a failed reply with
+ * `worker_ends` set, and exits.
  */
 #ifndef WEFTCL_ABI_PROGRAM_MESSAGE_H
 #define WEFTCL_ABI_PROGRAM_MESSAGE_H
@@ -9,14 +9,13 @@
 #include "abi/program/description.h"
 #include "abi/program/digest.h"
 #include "abi/spirv/module.h"
+#include "abi/target.h"
 #include "abi/variant.h"
 
 enum {
     /* The worker keeps this many programs. The library chooses the slots and remembers what they hold. */
     WORKER_SLOT_COUNT = 4,
     MESSAGE_MAX_BYTES = 1 << 30,
-    /* The worker's exit status when an allocation fails. */
-    WORKER_EXIT_NO_MEMORY = 12,
 };
 
 enum request_kind {
@@ -50,7 +49,7 @@ struct request {
     struct spirv_specialization *constants;
 
     /* For object files. */
-    const char *target;    /* a name from abi/target.h */
+    struct target target;
     uint32_t option_flags; /* enum option_flag, of all the steps that made the program */
     const char *kernel;
     struct kernel_variant variant;
@@ -65,6 +64,7 @@ struct dependency {
 
 struct reply {
     bool succeeded;
+    bool worker_ends;
     const char *log;      /* diagnostics and remarks, each line ending in a newline */
     struct bytes content; /* portable IR or an object file */
     /* For portable IR. */
