@@ -41,7 +41,7 @@ enum target_feature {
 /* LLVM's "target-cpu". It implies no feature, so all that the code may use is in target_feature_string(). */
 #define TARGET_BASE_CPU "x86-64"
 
-enum { TARGET_NAME_BYTES = 24, TARGET_FEATURE_STRING_BYTES = 512 };
+enum { TARGET_NAME_BYTES = 24, TARGET_BRAND_BYTES = 49, TARGET_FEATURE_STRING_BYTES = 512 };
 
 /* Has no padding and no pointers, so it can be sent, hashed and compared as bytes. */
 struct target {
@@ -52,6 +52,8 @@ struct target {
 
 /* What CPUID and XCR0 show. */
 struct target target_host(void);
+/* The maker's name for this CPU, such as "AMD EPYC 7763 64-Core Processor". */
+void target_host_brand(char brand[TARGET_BRAND_BYTES]);
 /* Takes LLVM's names, Intel's runtime's, and "sse4.2", "avx", "avx2" and "avx512". False if it is unknown. */
 bool target_named(const char *name, struct target *target);
 /* The names that target_named() takes, in order, and then NULL. */

@@ -1,0 +1,166 @@
+#include "os/file.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+char *os_path_join(const char *folder, const char *name)
+{
+    char *path;
+    return asprintf(&path, "%s/%s", folder, name) < 0 ? NULL : path;
+}
+
+char *os_current_folder(void)
+{
+    return getcwd(NULL, 0);
+}
+
+char *os_cache_folder(void)
+{
+    /* The XDG specification has relative paths ignored. */
+    const char *cache = getenv("XDG_CACHE_HOME");
+    if (cache && cache[0] == '/')
+        return strdup(cache);
+    const char *home = getenv("HOME");
+    return home && home[0] == '/' ? os_path_join(home, ".cache") : NULL;
+}
+
+bool os_file_info(const char *path, struct os_file_info *info)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return false;
+    *info = (struct os_file_info){
+        .size = (uint64_t)status.st_size,
+        .modified_ns = (uint64_t)status.st_mtim.tv_sec * 1000000000 + (uint64_t)status.st_mtim.tv_nsec,
+        .is_folder = S_ISDIR(status.st_mode),
+        .is_private = status.st_uid == geteuid() && !(status.st_mode & (S_IWGRP | S_IWOTH)),
+    };
+    return true;
+}
+
+/* The size is only a first guess: pipes and the files of /proc report none. */
+static char *read_all(int file, size_t *size)
+{
+    struct stat status;
+    if (fstat(file, &status) != 0)
+        return NULL;
+    char *data = NULL;
+    *size = 0;
+    for (size_t capacity = (size_t)status.st_size + 1024;; capacity *= 2) {
+        char *grown = realloc(data, capacity);
+        if (!grown)
+            break;
+        data = grown;
+        ssize_t count = 1;
+        while (*size < capacity && (count = TEMP_FAILURE_RETRY(read(file, data + *size, capacity - *size))) > 0)
+            *size += (size_t)count;
+        if (count < 0)
+            break;
+        if (count == 0) {
+            data[*size] = '\0';
+            return data;
+        }
+    }
+    free(data);
+    return NULL;
+}
+
+char *os_file_read(const char *path, size_t *size)
+{
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return NULL;
+    size_t unwanted;
+    char *data = read_all(file, size ? size : &unwanted);
+    close(file);
+    return data;
+}
+
+static bool write_all(int file, const char *data, size_t size)
+{
+    while (size) {
+        ssize_t count = TEMP_FAILURE_RETRY(write(file, data, size));
+        if (count < 0)
+            return false;
+        data += count;
+        size -= (size_t)count;
+    }
+    return true;
+}
+
+bool os_file_replace(const char *path, const void *data, size_t size, enum os_audience audience)
+{
+    char *temporary;
+    if (asprintf(&temporary, "%s.tmpXXXXXX", path) < 0)
+        return false;
+    int file = mkostemp(temporary, O_CLOEXEC);
+    bool replaced = false;
+    if (file >= 0) {
+        bool written = write_all(file, data, size) && (audience == OS_OWNER_ONLY || fchmod(file, 0644) == 0);
+        replaced = close(file) == 0 && written && rename(temporary, path) == 0;
+        if (!replaced)
+            unlink(temporary);
+    }
+    free(temporary);
+    return replaced;
+}
+
+FILE *os_file_create(const char *path)
+{
+    return fopen(path, "we");
+}
+
+bool os_file_touch(const char *path)
+{
+    return utimensat(AT_FDCWD, path, NULL, 0) == 0;
+}
+
+bool os_file_remove(const char *path)
+{
+    return remove(path) == 0;
+}
+
+static bool make_folder(const char *path, enum os_audience audience)
+{
+    if (mkdir(path, audience == OS_OWNER_ONLY ? 0700 : 0755) == 0)
+        return true;
+    struct os_file_info info;
+    return errno == EEXIST && os_file_info(path, &info) && info.is_folder;
+}
+
+bool os_folder_create(const char *path, enum os_audience audience)
+{
+    if (make_folder(path, audience))
+        return true;
+    if (errno != ENOENT || !path[0])
+        return false;
+    char *parent = strdup(path);
+    if (!parent)
+        return false;
+    bool made = true;
+    for (char *slash = strchr(parent + 1, '/'); made && slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        made = make_folder(parent, audience);
+        *slash = '/';
+    }
+    free(parent);
+    return made && make_folder(path, audience);
+}
+
+bool os_folder_list(const char *path, void (*visit)(void *state, const char *name), void *state)
+{
+    DIR *folder = opendir(path);
+    if (!folder)
+        return false;
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+            visit(state, entry->d_name);
+    }
+    closedir(folder);
+    return true;
+}
