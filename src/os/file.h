@@ -23,8 +23,10 @@ char *os_current_folder(void);
 char *os_cache_folder(void);
 
 bool os_file_info(const char *path, struct os_file_info *info);
-/* The whole file and a terminating zero that `size` does not count. `size` may be NULL. */
+/* The whole of a regular file, and a terminating zero that `size` does not count. `size` may be NULL. */
 char *os_file_read(const char *path, size_t *size);
+/* Reads up to `size` bytes from the start of a regular file, and says how many; 0 on failure. */
+size_t os_file_read_head(const char *path, void *data, size_t size);
 /* Readers see the old file or the new one, never a part. A killed writer leaves a file named PATH.tmpXXXXXX. */
 bool os_file_replace(const char *path, const void *data, size_t size, enum os_audience audience);
 /* An empty file to write to, which child processes do not inherit. */

@@ -13,6 +13,7 @@ struct os_channel {
 struct os_process {
     intptr_t id;
     struct os_channel channel;
+    uint64_t channel_identity; /* the host may close our handle, and its number be used again */
 };
 
 enum os_transfer { OS_TRANSFERRED, OS_CLOSED, OS_TIMED_OUT };
@@ -24,6 +25,10 @@ uint64_t os_process_id(void);
 
 /* `arguments` starts with the program's path and ends with NULL. The child shares only standard error. */
 bool os_process_start(struct os_process *process, const char *const *arguments);
+/* False once the child has ended, or the channel to it is lost. */
+bool os_process_is_running(const struct os_process *process);
+/* The processor time that the child has used. */
+uint64_t os_process_cpu_ns(const struct os_process *process);
 /* Ends the child if it still runs, and frees it. `how`, if not NULL, gets words such as "was ended by signal 9". */
 void os_process_stop(struct os_process *process, char *how, size_t how_size);
 /* For a forked copy of the parent: lets go of the child and leaves it running. */

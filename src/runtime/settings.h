@@ -7,6 +7,7 @@
 
 #include "abi/target.h"
 
+enum specialize { SPECIALIZE_HOT, SPECIALIZE_NEVER, SPECIALIZE_ALWAYS };
 enum schedule { SCHEDULE_DYNAMIC, SCHEDULE_AFFINITY, SCHEDULE_STATIC };
 enum pinning { PINNING_NONE, PINNING_CLOSE, PINNING_SPREAD, PINNING_MASTER };
 enum places { PLACES_THREADS, PLACES_CORES, PLACES_NUMA_DOMAINS, PLACES_SOCKETS };
@@ -24,7 +25,7 @@ struct settings {
     bool fast_relaxed_math;
     const char *compiler_path; /* always set */
     uint64_t build_timeout_s;  /* always set */
-    bool never_specialize;
+    enum specialize specialize;
 
     uint32_t threads;
     enum schedule schedule;

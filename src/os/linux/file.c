@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -43,42 +44,74 @@ bool os_file_info(const char *path, struct os_file_info *info)
     return true;
 }
 
-/* The size is only a first guess: pipes and the files of /proc report none. */
-static char *read_all(int file, size_t *size)
+/* Opening or reading anything else, such as a FIFO, might never return. */
+static int open_regular(const char *path, size_t *size)
 {
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     struct stat status;
-    if (fstat(file, &status) != 0)
-        return NULL;
-    char *data = NULL;
-    *size = 0;
-    for (size_t capacity = (size_t)status.st_size + 1024;; capacity *= 2) {
-        char *grown = realloc(data, capacity);
-        if (!grown)
-            break;
-        data = grown;
-        ssize_t count = 1;
-        while (*size < capacity && (count = TEMP_FAILURE_RETRY(read(file, data + *size, capacity - *size))) > 0)
-            *size += (size_t)count;
-        if (count < 0)
-            break;
-        if (count == 0) {
-            data[*size] = '\0';
-            return data;
-        }
+    if (file < 0 || fstat(file, &status) != 0)
+        return -1;
+    if (!S_ISREG(status.st_mode)) {
+        close(file);
+        errno = S_ISDIR(status.st_mode) ? EISDIR : EINVAL;
+        return -1;
     }
-    free(data);
-    return NULL;
+    *size = (size_t)status.st_size;
+    return file;
+}
+
+/* Falls short of `size` only at the end of the file. */
+static ssize_t read_up_to(int file, char *data, size_t size)
+{
+    size_t done = 0;
+    ssize_t count = 0;
+    while (done < size && (count = TEMP_FAILURE_RETRY(read(file, data + done, size - done))) > 0)
+        done += (size_t)count;
+    return count < 0 ? -1 : (ssize_t)done;
 }
 
 char *os_file_read(const char *path, size_t *size)
 {
-    int file = open(path, O_RDONLY | O_CLOEXEC);
+    size_t reported;
+    int file = open_regular(path, &reported);
     if (file < 0)
         return NULL;
-    size_t unwanted;
-    char *data = read_all(file, size ? size : &unwanted);
+
+    /* The files of /proc report no size. */
+    char *data = NULL;
+    size_t length = 0;
+    bool whole = false;
+    for (size_t capacity = reported + 1024; !whole; capacity *= 2) {
+        char *grown = realloc(data, capacity);
+        if (!grown)
+            break;
+        data = grown;
+        ssize_t count = read_up_to(file, data + length, capacity - length);
+        if (count < 0)
+            break;
+        length += (size_t)count;
+        whole = length < capacity;
+    }
     close(file);
+    if (!whole) {
+        free(data);
+        return NULL;
+    }
+    data[length] = '\0';
+    if (size)
+        *size = length;
     return data;
+}
+
+size_t os_file_read_head(const char *path, void *data, size_t size)
+{
+    size_t reported;
+    int file = open_regular(path, &reported);
+    if (file < 0)
+        return 0;
+    ssize_t count = read_up_to(file, data, size);
+    close(file);
+    return count < 0 ? 0 : (size_t)count;
 }
 
 static bool write_all(int file, const char *data, size_t size)
@@ -95,6 +128,13 @@ static bool write_all(int file, const char *data, size_t size)
 
 bool os_file_replace(const char *path, const void *data, size_t size, enum os_audience audience)
 {
+    /* Writing past the limit would end the host with SIGXFSZ. */
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur) {
+        errno = EFBIG;
+        return false;
+    }
+
     char *temporary;
     if (asprintf(&temporary, "%s.tmpXXXXXX", path) < 0)
         return false;

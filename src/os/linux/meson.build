@@ -1,2 +1,2 @@
-os_sources += files('cgroup.c', 'clock.c', 'file.c', 'machine.c', 'mapping.c', 'module.c', 'process.c', 'thread.c')
+os_sources += files('cgroup.c', 'clock.c', 'file.c', 'format.c', 'machine.c', 'mapping.c', 'module.c', 'process.c', 'thread.c')
 os_dependencies += dependency('dl')

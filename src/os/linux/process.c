@@ -10,7 +10,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "os/clock.h"
@@ -42,16 +44,30 @@ static int spawn(pid_t *child, const char *const *arguments, int channel)
 
     /* In a group of its own, the child outlives a Ctrl-C that the host chooses to survive. */
     sigset_t none;
+    sigset_t all;
     sigemptyset(&none);
+    sigfillset(&all);
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETPGROUP);
+    posix_spawnattr_setsigdefault(&attributes, &all);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETPGROUP);
 
     int error = posix_spawn(child, arguments[0], &actions, &attributes, (char *const *)arguments, environ);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     return error;
+}
+
+static uint64_t identity(int descriptor)
+{
+    struct stat status;
+    return fstat(descriptor, &status) == 0 && S_ISSOCK(status.st_mode) ? status.st_ino : UINT64_MAX;
+}
+
+static bool owns_channel(const struct os_process *process)
+{
+    return identity((int)process->channel.handle) == process->channel_identity;
 }
 
 bool os_process_start(struct os_process *process, const char *const *arguments)
@@ -71,8 +87,22 @@ bool os_process_start(struct os_process *process, const char *const *arguments)
         errno = error;
         return false;
     }
-    *process = (struct os_process){child, {ours}};
+    *process = (struct os_process){child, {ours}, identity(ours)};
     return true;
+}
+
+bool os_process_is_running(const struct os_process *process)
+{
+    return owns_channel(process) && poll(&(struct pollfd){(int)process->channel.handle, POLLRDHUP, 0}, 1, 0) <= 0;
+}
+
+uint64_t os_process_cpu_ns(const struct os_process *process)
+{
+    clockid_t clock;
+    struct timespec used;
+    if (clock_getcpuclockid((pid_t)process->id, &clock) != 0 || clock_gettime(clock, &used) != 0)
+        return 0;
+    return (uint64_t)used.tv_sec * 1000000000 + (uint64_t)used.tv_nsec;
 }
 
 void os_process_stop(struct os_process *process, char *how, size_t how_size)
@@ -99,7 +129,8 @@ void os_process_stop(struct os_process *process, char *how, size_t how_size)
 
 void os_process_disown(struct os_process *process)
 {
-    close((int)process->channel.handle);
+    if (owns_channel(process))
+        close((int)process->channel.handle);
 }
 
 static void close_inherited(void *unused, const char *name)

@@ -1,6 +1,6 @@
 /* What the device offers. The device queries and the OpenCL C front end both read these lists. */
-#ifndef WEFTCL_ABI_FEATURES_H
-#define WEFTCL_ABI_FEATURES_H
+#ifndef WEFTCL_ABI_EXTENSIONS_H
+#define WEFTCL_ABI_EXTENSIONS_H
 
 #include <stddef.h>
 #include <stdint.h>

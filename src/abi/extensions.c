@@ -1,4 +1,4 @@
-#include "abi/features.h"
+#include "abi/extensions.h"
 
 #define VERSION(major, minor, patch) ((major) << 22 | (minor) << 12 | (patch))
 
