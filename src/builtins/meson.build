@@ -1,8 +1,26 @@
-# compiler/library/ compiles and packs these.
-builtin_root = meson.current_source_dir()
-builtin_sources = []
+builtin_sources = files(
+    'address_space.cl', 'async_copy.cl', 'atomic.cl', 'bits.cl', 'clock.cl', 'dot_product.cl', 'integer.cl',
+    'load_store.cl', 'relational.cl', 'shuffle.cl')
 
-subdir('math')
 subdir('image')
+subdir('math')
 subdir('pipe')
 subdir('spirv')
+
+compile_builtins = [
+    clang_program, '--target=spir64', '-cl-std=CL3.0', '-cl-fp32-correctly-rounded-divide-sqrt', '-ffp-contract=off',
+    '-fno-strict-aliasing', '-fno-ident', '-Wall', '-O2', '-Xclang', '-disable-llvm-passes', '-emit-llvm',
+    '-I', meson.project_source_root() / 'src']
+
+builtin_packs = []
+foreach source : builtin_sources
+    name = import('fs').relative_to(source, meson.current_source_dir()).replace('.cl', '').underscorify()
+    bitcode = custom_target(
+        input: source, output: name + '.bc', depfile: name + '.d',
+        command: [compile_builtins, '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'])
+    builtin_packs += custom_target(
+        input: bitcode, output: name + '.pack', command: [library_packer, name, '@INPUT@', '@OUTPUT@'])
+endforeach
+
+worker_sources += custom_target(
+    input: builtin_packs, output: 'embedded.c', command: [library_embedder, '@OUTPUT@', '@INPUT@'])

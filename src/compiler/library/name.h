@@ -27,4 +27,10 @@ const char *builtin_name(struct arena *arena, const char *mangled);
 /* Renames `function`. If the module has a function of that name, that one takes its uses and `function` is deleted. */
 void builtin_rename(LLVMValueRef function, const char *name);
 
+static inline const char *symbol_name(LLVMValueRef global)
+{
+    size_t length;
+    return LLVMGetValueName2(global, &length);
+}
+
 #endif

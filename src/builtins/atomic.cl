@@ -1,0 +1,137 @@
+/*
+ * Atomic functions and fences.
+ *
+ * On x86 the strongest order is free for everything but a store and a fence, so only those look at their order. They
+ * also look at their scope: a work-group runs on one thread, which sees its own accesses in order.
+ */
+#include "builtins/builtin.h"
+
+#define STRONGEST __ATOMIC_SEQ_CST
+
+HELPER bool needs_full_fence(memory_order order, memory_scope scope)
+{
+    return order == memory_order_seq_cst && (scope == memory_scope_device || scope == memory_scope_all_svm_devices);
+}
+
+BUILTIN void atomic_work_item_fence(cl_mem_fence_flags flags, memory_order order, memory_scope scope)
+{
+    if (needs_full_fence(order, scope) && flags != CLK_LOCAL_MEM_FENCE)
+        __atomic_thread_fence(STRONGEST);
+    else
+        __atomic_thread_fence(__ATOMIC_ACQ_REL);
+}
+
+#define OLD_FENCE(name) \
+    BUILTIN void name(cl_mem_fence_flags flags) { __atomic_thread_fence(__ATOMIC_ACQ_REL); }
+
+OLD_FENCE(mem_fence)
+OLD_FENCE(read_mem_fence)
+OLD_FENCE(write_mem_fence)
+
+/* OpenCL C 1.x */
+
+#define OLD_FETCH(T, prefix, op) \
+    BUILTIN T prefix##_##op(volatile T *p, T x) { return __atomic_fetch_##op((T *)p, x, STRONGEST); }
+
+#define OLD_ATOMICS(T, prefix)                                                                     \
+    OLD_FETCH(T, prefix, add)                                                                      \
+    OLD_FETCH(T, prefix, sub)                                                                      \
+    OLD_FETCH(T, prefix, min)                                                                      \
+    OLD_FETCH(T, prefix, max)                                                                      \
+    OLD_FETCH(T, prefix, and)                                                                      \
+    OLD_FETCH(T, prefix, or)                                                                       \
+    OLD_FETCH(T, prefix, xor)                                                                      \
+    BUILTIN T prefix##_inc(volatile T *p) { return __atomic_fetch_add((T *)p, 1, STRONGEST); }          \
+    BUILTIN T prefix##_dec(volatile T *p) { return __atomic_fetch_sub((T *)p, 1, STRONGEST); }          \
+    BUILTIN T prefix##_xchg(volatile T *p, T x) { return __atomic_exchange_n((T *)p, x, STRONGEST); }   \
+    BUILTIN T prefix##_cmpxchg(volatile T *p, T expected, T desired)                               \
+    {                                                                                              \
+        __atomic_compare_exchange_n((T *)p, &expected, desired, false, STRONGEST, STRONGEST);           \
+        return expected;                                                                           \
+    }
+
+OLD_ATOMICS(int, atomic)
+OLD_ATOMICS(uint, atomic)
+OLD_ATOMICS(int, atom)
+OLD_ATOMICS(uint, atom)
+OLD_ATOMICS(long, atom)
+OLD_ATOMICS(ulong, atom)
+
+BUILTIN float atomic_xchg(volatile float *p, float x)
+{
+    return as_float(atomic_xchg((volatile int *)p, as_int(x)));
+}
+
+/* OpenCL C 2.0 and cl_ext_float_atomics */
+
+/* A function's three forms, of which the body sees `order` and `scope`. */
+#define FORMS(Result, name, body, ...)                                                                  \
+    BUILTIN Result name##_explicit(__VA_ARGS__, memory_order order, memory_scope scope) { body; }       \
+    BUILTIN Result name##_explicit(__VA_ARGS__, memory_order order)                                     \
+    {                                                                                                   \
+        __attribute__((unused)) memory_scope scope = memory_scope_device;                               \
+        body;                                                                                           \
+    }                                                                                                   \
+    BUILTIN Result name(__VA_ARGS__)                                                                    \
+    {                                                                                                   \
+        __attribute__((unused)) memory_order order = memory_order_seq_cst;                              \
+        __attribute__((unused)) memory_scope scope = memory_scope_device;                               \
+        body;                                                                                           \
+    }
+
+#define FETCH(T, Operand, op) \
+    FORMS(T, atomic_fetch_##op, return __atomic_fetch_##op((T *)p, x, STRONGEST), volatile atomic_##T *p, Operand x)
+
+/* Exchanges and comparisons work on a float's bits. */
+#define BITS_AT(T, p) ((SIGNED(T) *)(p))
+
+#define COMPARE_EXCHANGE(T, name)                                                                               \
+    BUILTIN bool name(volatile atomic_##T *p, T *expected, T desired)                                           \
+    {                                                                                                           \
+        return __atomic_compare_exchange_n(BITS_AT(T, p), BITS_AT(T, expected), AS(SIGNED(T), desired), false,  \
+                                           STRONGEST, STRONGEST);                                               \
+    }                                                                                                           \
+    BUILTIN bool name##_explicit(volatile atomic_##T *p, T *expected, T desired, memory_order success,          \
+                                 memory_order failure)                                                          \
+    {                                                                                                           \
+        return name(p, expected, desired);                                                                      \
+    }                                                                                                           \
+    BUILTIN bool name##_explicit(volatile atomic_##T *p, T *expected, T desired, memory_order success,          \
+                                 memory_order failure, memory_scope scope)                                      \
+    {                                                                                                           \
+        return name(p, expected, desired);                                                                      \
+    }
+
+#define STORE(T, p, x)                                                           \
+    if (needs_full_fence(order, scope))                                          \
+        __atomic_store_n(BITS_AT(T, p), AS(SIGNED(T), x), STRONGEST);            \
+    else                                                                         \
+        __atomic_store_n(BITS_AT(T, p), AS(SIGNED(T), x), __ATOMIC_RELEASE)
+
+#define ATOMIC_NUMBER(T)                                                                                        \
+    BUILTIN void atomic_init(volatile atomic_##T *p, T x) { *(T *)p = x; }                                      \
+    FORMS(void, atomic_store, STORE(T, p, x), volatile atomic_##T *p, T x)                                      \
+    FORMS(T, atomic_load, return AS(T, __atomic_load_n(BITS_AT(T, p), STRONGEST)), volatile atomic_##T *p)      \
+    FORMS(T, atomic_exchange, return AS(T, __atomic_exchange_n(BITS_AT(T, p), AS(SIGNED(T), x), STRONGEST)),    \
+          volatile atomic_##T *p, T x)                                                                          \
+    COMPARE_EXCHANGE(T, atomic_compare_exchange_strong)                                                         \
+    COMPARE_EXCHANGE(T, atomic_compare_exchange_weak)                                                           \
+    FETCH(T, T, add)                                                                                            \
+    FETCH(T, T, sub)                                                                                            \
+    FETCH(T, T, min)                                                                                            \
+    FETCH(T, T, max)
+
+#define ATOMIC_INTEGER(T) ATOMIC_NUMBER(T) FETCH(T, T, and) FETCH(T, T, or) FETCH(T, T, xor)
+
+ATOMIC_INTEGER(int)
+ATOMIC_INTEGER(uint)
+ATOMIC_INTEGER(long)
+ATOMIC_INTEGER(ulong)
+EACH_FLOAT(ATOMIC_NUMBER)
+
+/* An atomic_uintptr_t and a ptrdiff_t. */
+FETCH(ulong, long, add)
+FETCH(ulong, long, sub)
+
+FORMS(bool, atomic_flag_test_and_set, return __atomic_exchange_n((int *)p, 1, STRONGEST), volatile atomic_flag *p)
+FORMS(void, atomic_flag_clear, STORE(int, p, 0), volatile atomic_flag *p)
