@@ -36,6 +36,7 @@ void wire_request(struct wire *wire, struct request *request)
     wire_bool(wire, &request->executable);
     wire_string(wire, &request->options);
     wire_string(wire, &request->directory);
+    wire_u32(wire, &request->checks);
     WIRE_ARRAY(wire, request->constants, request->constant_count, wire_constant);
 }
 

@@ -45,6 +45,7 @@ struct request {
     bool executable;       /* every symbol that a kernel reaches must be defined; a success also fills `slot` */
     const char *options;   /* already found valid by options_parse() */
     const char *directory; /* the host's current one, in which relative paths start */
+    uint32_t checks;       /* enum variant_check */
     uint32_t constant_count;
     struct spirv_specialization *constants;
 
