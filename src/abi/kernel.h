@@ -13,6 +13,8 @@ enum {
     KERNEL_MEMORY_ALIGNMENT = 128,
     /* The most work-items that run in the lanes of one vector. */
     KERNEL_MAX_WIDTH = 64,
+    /* The thread also owns this much on each side of `local_arguments`, so that vectors need no masks there. */
+    KERNEL_LOCAL_PADDING = 512,
 };
 
 /* What a kernel, or anything it calls, can observe or do. */
