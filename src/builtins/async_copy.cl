@@ -19,18 +19,18 @@ HELPER void copy_strided(char *destination, const char *source, size_t count, si
 }
 
 /* The hardware's prefetcher does better than a hint for each work-item would. */
-#define COPIES(T)                                                                                              \
-    BUILTIN event_t async_work_group_copy(T *destination, const T *source, size_t count, event_t event)        \
-    {                                                                                                          \
-        copy(destination, source, count * sizeof(T));                                                          \
-        return event;                                                                                          \
-    }                                                                                                          \
+#define COPIES(T)                                                                                               \
+    BUILTIN event_t async_work_group_copy(T *destination, const T *source, size_t count, event_t event)         \
+    {                                                                                                           \
+        copy(destination, source, count * sizeof(T));                                                           \
+        return event;                                                                                           \
+    }                                                                                                           \
     BUILTIN event_t async_work_group_strided_copy(T *destination, const T *source, size_t count, size_t stride, \
-                                                  event_t event)                                               \
-    {                                                                                                          \
-        copy_strided((char *)destination, (const char *)source, count, stride, sizeof(T));                     \
-        return event;                                                                                          \
-    }                                                                                                          \
+                                                  event_t event)                                                \
+    {                                                                                                           \
+        copy_strided((char *)destination, (const char *)source, count, stride, sizeof(T));                      \
+        return event;                                                                                           \
+    }                                                                                                           \
     BUILTIN void prefetch(const T *p, size_t count) {}
 
 #define VECTOR_COPIES(T, n) COPIES(T##n)

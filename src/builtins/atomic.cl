@@ -33,21 +33,21 @@ OLD_FENCE(write_mem_fence)
 #define OLD_FETCH(T, prefix, op) \
     BUILTIN T prefix##_##op(volatile T *p, T x) { return __atomic_fetch_##op((T *)p, x, STRONGEST); }
 
-#define OLD_ATOMICS(T, prefix)                                                                     \
-    OLD_FETCH(T, prefix, add)                                                                      \
-    OLD_FETCH(T, prefix, sub)                                                                      \
-    OLD_FETCH(T, prefix, min)                                                                      \
-    OLD_FETCH(T, prefix, max)                                                                      \
-    OLD_FETCH(T, prefix, and)                                                                      \
-    OLD_FETCH(T, prefix, or)                                                                       \
-    OLD_FETCH(T, prefix, xor)                                                                      \
-    BUILTIN T prefix##_inc(volatile T *p) { return __atomic_fetch_add((T *)p, 1, STRONGEST); }          \
-    BUILTIN T prefix##_dec(volatile T *p) { return __atomic_fetch_sub((T *)p, 1, STRONGEST); }          \
-    BUILTIN T prefix##_xchg(volatile T *p, T x) { return __atomic_exchange_n((T *)p, x, STRONGEST); }   \
-    BUILTIN T prefix##_cmpxchg(volatile T *p, T expected, T desired)                               \
-    {                                                                                              \
-        __atomic_compare_exchange_n((T *)p, &expected, desired, false, STRONGEST, STRONGEST);           \
-        return expected;                                                                           \
+#define OLD_ATOMICS(T, prefix)                                                                        \
+    OLD_FETCH(T, prefix, add)                                                                         \
+    OLD_FETCH(T, prefix, sub)                                                                         \
+    OLD_FETCH(T, prefix, min)                                                                         \
+    OLD_FETCH(T, prefix, max)                                                                         \
+    OLD_FETCH(T, prefix, and)                                                                         \
+    OLD_FETCH(T, prefix, or)                                                                          \
+    OLD_FETCH(T, prefix, xor)                                                                         \
+    BUILTIN T prefix##_inc(volatile T *p) { return __atomic_fetch_add((T *)p, 1, STRONGEST); }        \
+    BUILTIN T prefix##_dec(volatile T *p) { return __atomic_fetch_sub((T *)p, 1, STRONGEST); }        \
+    BUILTIN T prefix##_xchg(volatile T *p, T x) { return __atomic_exchange_n((T *)p, x, STRONGEST); } \
+    BUILTIN T prefix##_cmpxchg(volatile T *p, T expected, T desired)                                  \
+    {                                                                                                 \
+        __atomic_compare_exchange_n((T *)p, &expected, desired, false, STRONGEST, STRONGEST);         \
+        return expected;                                                                              \
     }
 
 OLD_ATOMICS(int, atomic)
@@ -65,18 +65,18 @@ BUILTIN float atomic_xchg(volatile float *p, float x)
 /* OpenCL C 2.0 and cl_ext_float_atomics */
 
 /* A function's three forms, of which the body sees `order` and `scope`. */
-#define FORMS(Result, name, body, ...)                                                                  \
-    BUILTIN Result name##_explicit(__VA_ARGS__, memory_order order, memory_scope scope) { body; }       \
-    BUILTIN Result name##_explicit(__VA_ARGS__, memory_order order)                                     \
-    {                                                                                                   \
-        __attribute__((unused)) memory_scope scope = memory_scope_device;                               \
-        body;                                                                                           \
-    }                                                                                                   \
-    BUILTIN Result name(__VA_ARGS__)                                                                    \
-    {                                                                                                   \
-        __attribute__((unused)) memory_order order = memory_order_seq_cst;                              \
-        __attribute__((unused)) memory_scope scope = memory_scope_device;                               \
-        body;                                                                                           \
+#define FORMS(Result, name, body, ...)                                                            \
+    BUILTIN Result name##_explicit(__VA_ARGS__, memory_order order, memory_scope scope) { body; } \
+    BUILTIN Result name##_explicit(__VA_ARGS__, memory_order order)                               \
+    {                                                                                             \
+        __attribute__((unused)) memory_scope scope = memory_scope_device;                         \
+        body;                                                                                     \
+    }                                                                                             \
+    BUILTIN Result name(__VA_ARGS__)                                                              \
+    {                                                                                             \
+        __attribute__((unused)) memory_order order = memory_order_seq_cst;                        \
+        __attribute__((unused)) memory_scope scope = memory_scope_device;                         \
+        body;                                                                                     \
     }
 
 #define FETCH(T, Operand, op) \
@@ -85,40 +85,40 @@ BUILTIN float atomic_xchg(volatile float *p, float x)
 /* Exchanges and comparisons work on a float's bits. */
 #define BITS_AT(T, p) ((SIGNED(T) *)(p))
 
-#define COMPARE_EXCHANGE(T, name)                                                                               \
-    BUILTIN bool name(volatile atomic_##T *p, T *expected, T desired)                                           \
-    {                                                                                                           \
-        return __atomic_compare_exchange_n(BITS_AT(T, p), BITS_AT(T, expected), AS(SIGNED(T), desired), false,  \
-                                           STRONGEST, STRONGEST);                                               \
-    }                                                                                                           \
-    BUILTIN bool name##_explicit(volatile atomic_##T *p, T *expected, T desired, memory_order success,          \
-                                 memory_order failure)                                                          \
-    {                                                                                                           \
-        return name(p, expected, desired);                                                                      \
-    }                                                                                                           \
-    BUILTIN bool name##_explicit(volatile atomic_##T *p, T *expected, T desired, memory_order success,          \
-                                 memory_order failure, memory_scope scope)                                      \
-    {                                                                                                           \
-        return name(p, expected, desired);                                                                      \
+#define COMPARE_EXCHANGE(T, name)                                                                              \
+    BUILTIN bool name(volatile atomic_##T *p, T *expected, T desired)                                          \
+    {                                                                                                          \
+        return __atomic_compare_exchange_n(BITS_AT(T, p), BITS_AT(T, expected), AS(SIGNED(T), desired), false, \
+                                           STRONGEST, STRONGEST);                                              \
+    }                                                                                                          \
+    BUILTIN bool name##_explicit(volatile atomic_##T *p, T *expected, T desired, memory_order success,         \
+                                 memory_order failure)                                                         \
+    {                                                                                                          \
+        return name(p, expected, desired);                                                                     \
+    }                                                                                                          \
+    BUILTIN bool name##_explicit(volatile atomic_##T *p, T *expected, T desired, memory_order success,         \
+                                 memory_order failure, memory_scope scope)                                     \
+    {                                                                                                          \
+        return name(p, expected, desired);                                                                     \
     }
 
-#define STORE(T, p, x)                                                           \
-    if (needs_full_fence(order, scope))                                          \
-        __atomic_store_n(BITS_AT(T, p), AS(SIGNED(T), x), STRONGEST);            \
-    else                                                                         \
+#define STORE(T, p, x)                                                \
+    if (needs_full_fence(order, scope))                               \
+        __atomic_store_n(BITS_AT(T, p), AS(SIGNED(T), x), STRONGEST); \
+    else                                                              \
         __atomic_store_n(BITS_AT(T, p), AS(SIGNED(T), x), __ATOMIC_RELEASE)
 
-#define ATOMIC_NUMBER(T)                                                                                        \
-    BUILTIN void atomic_init(volatile atomic_##T *p, T x) { *(T *)p = x; }                                      \
-    FORMS(void, atomic_store, STORE(T, p, x), volatile atomic_##T *p, T x)                                      \
-    FORMS(T, atomic_load, return AS(T, __atomic_load_n(BITS_AT(T, p), STRONGEST)), volatile atomic_##T *p)      \
-    FORMS(T, atomic_exchange, return AS(T, __atomic_exchange_n(BITS_AT(T, p), AS(SIGNED(T), x), STRONGEST)),    \
-          volatile atomic_##T *p, T x)                                                                          \
-    COMPARE_EXCHANGE(T, atomic_compare_exchange_strong)                                                         \
-    COMPARE_EXCHANGE(T, atomic_compare_exchange_weak)                                                           \
-    FETCH(T, T, add)                                                                                            \
-    FETCH(T, T, sub)                                                                                            \
-    FETCH(T, T, min)                                                                                            \
+#define ATOMIC_NUMBER(T)                                                                                     \
+    BUILTIN void atomic_init(volatile atomic_##T *p, T x) { *(T *)p = x; }                                   \
+    FORMS(void, atomic_store, STORE(T, p, x), volatile atomic_##T *p, T x)                                   \
+    FORMS(T, atomic_load, return AS(T, __atomic_load_n(BITS_AT(T, p), STRONGEST)), volatile atomic_##T *p)   \
+    FORMS(T, atomic_exchange, return AS(T, __atomic_exchange_n(BITS_AT(T, p), AS(SIGNED(T), x), STRONGEST)), \
+          volatile atomic_##T *p, T x)                                                                       \
+    COMPARE_EXCHANGE(T, atomic_compare_exchange_strong)                                                      \
+    COMPARE_EXCHANGE(T, atomic_compare_exchange_weak)                                                        \
+    FETCH(T, T, add)                                                                                         \
+    FETCH(T, T, sub)                                                                                         \
+    FETCH(T, T, min)                                                                                         \
     FETCH(T, T, max)
 
 #define ATOMIC_INTEGER(T) ATOMIC_NUMBER(T) FETCH(T, T, and) FETCH(T, T, or) FETCH(T, T, xor)

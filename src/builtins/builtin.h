@@ -5,7 +5,7 @@
 #include "builtins/primitives.h"
 
 #define BUILTIN __attribute__((overloadable))
-#define HELPER static inline __attribute__((overloadable))
+#define HELPER static inline __attribute__((overloadable, unused))
 /* Stays a call, which the vectorizer makes once per active lane. For long and rare paths. */
 #define OUT_OF_LINE __attribute__((noinline))
 
@@ -55,6 +55,8 @@ WEFT_QUERY bool __library_flushes_denormals(void);
 #define SIGNED_double long
 
 #define BITS(type) (8 * (int)sizeof(type))
+#define MIN_OF(integer) ((integer)((integer)-1 < 0 ? 1UL << (BITS(integer) - 1) : 0))
+#define MAX_OF(integer) ((integer)~MIN_OF(integer))
 #define AS(type, x) __builtin_astype(x, type)
 
 #endif

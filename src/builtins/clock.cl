@@ -1,7 +1,7 @@
 /* cl_khr_kernel_clock. The time-stamp counter is the same on every core, so it serves every scope. */
 #include "builtins/builtin.h"
 
-#define CLOCK(scope)                                                              \
+#define CLOCK(scope)                                                                \
     BUILTIN ulong clock_read_##scope(void) { return __builtin_readcyclecounter(); } \
     BUILTIN uint2 clock_read_hilo_##scope(void) { return as_uint2(clock_read_##scope()); }
 

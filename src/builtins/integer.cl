@@ -1,26 +1,22 @@
 /* The integer functions. */
 #include "builtins/builtin.h"
 
-/* Of a scalar type, which is signed if it can hold -1. */
-#define MIN_OF(T) ((T)((T)-1 < 0 ? 1UL << (BITS(T) - 1) : 0))
-#define MAX_OF(T) ((T)~MIN_OF(T))
-
-#define INTEGER(T)                                                                                   \
-    BUILTIN T min(T x, T y) { return __builtin_elementwise_min(x, y); }                              \
-    BUILTIN T max(T x, T y) { return __builtin_elementwise_max(x, y); }                              \
-    BUILTIN T clamp(T x, T low, T high) { return min(max(x, low), high); }                           \
-    BUILTIN UNSIGNED(T) abs(T x) { return x < 0 ? -(UNSIGNED(T))x : (UNSIGNED(T))x; }                \
+#define INTEGER(T)                                                                                     \
+    BUILTIN T min(T x, T y) { return __builtin_elementwise_min(x, y); }                                \
+    BUILTIN T max(T x, T y) { return __builtin_elementwise_max(x, y); }                                \
+    BUILTIN T clamp(T x, T low, T high) { return min(max(x, low), high); }                             \
+    BUILTIN UNSIGNED(T) abs(T x) { return x < 0 ? -(UNSIGNED(T))x : (UNSIGNED(T))x; }                  \
     BUILTIN UNSIGNED(T) abs_diff(T x, T y) { return (UNSIGNED(T))max(x, y) - (UNSIGNED(T))min(x, y); } \
-    BUILTIN T add_sat(T x, T y) { return __builtin_elementwise_add_sat(x, y); }                      \
-    BUILTIN T sub_sat(T x, T y) { return __builtin_elementwise_sub_sat(x, y); }                      \
-    BUILTIN T hadd(T x, T y) { return (x & y) + ((x ^ y) >> 1); }                                    \
-    BUILTIN T rhadd(T x, T y) { return (x | y) - ((x ^ y) >> 1); }                                   \
+    BUILTIN T add_sat(T x, T y) { return __builtin_elementwise_add_sat(x, y); }                        \
+    BUILTIN T sub_sat(T x, T y) { return __builtin_elementwise_sub_sat(x, y); }                        \
+    BUILTIN T hadd(T x, T y) { return (x & y) + ((x ^ y) >> 1); }                                      \
+    BUILTIN T rhadd(T x, T y) { return (x | y) - ((x ^ y) >> 1); }                                     \
     BUILTIN T mad_hi(T x, T y, T z) { return (UNSIGNED(T))mul_hi(x, y) + (UNSIGNED(T))z; }
 
 EACH_INTEGER(INTEGER)
 
-#define WITH_WIDER_TYPE(T, Wide)                                                                  \
-    BUILTIN T mul_hi(T x, T y) { return (Wide)x * y >> BITS(T); }                                 \
+#define WITH_WIDER_TYPE(T, Wide)                                                                                  \
+    BUILTIN T mul_hi(T x, T y) { return (Wide)x * y >> BITS(T); }                                                 \
     BUILTIN T mad_sat(T x, T y, T z) { return clamp((Wide)((Wide)x * y + z), (Wide)MIN_OF(T), (Wide)MAX_OF(T)); } \
     BUILTIN Wide upsample(T high, UNSIGNED(T) low) { return (Wide)high << BITS(T) | low; }
 

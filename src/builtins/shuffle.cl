@@ -1,15 +1,15 @@
 /* shuffle and shuffle2. With a constant mask, the optimizer turns each into one vector shuffle. */
 #include "builtins/builtin.h"
 
-#define SHUFFLE(T, from, to)                                                            \
-    BUILTIN T##to shuffle(T##from x, PASTE(UNSIGNED(T), to) mask)                       \
-    {                                                                                   \
-        return (T##to)(LIST_##to(FROM_ONE, from));                                      \
-    }                                                                                   \
-    BUILTIN T##to shuffle2(T##from x, T##from y, PASTE(UNSIGNED(T), to) mask)           \
-    {                                                                                   \
-        PASTE(SIGNED(T), to) is_from_y = (mask & (UNSIGNED(T))from) != (UNSIGNED(T))0;  \
-        return is_from_y ? shuffle(y, mask) : shuffle(x, mask);                         \
+#define SHUFFLE(T, from, to)                                                           \
+    BUILTIN T##to shuffle(T##from x, PASTE(UNSIGNED(T), to) mask)                      \
+    {                                                                                  \
+        return (T##to)(LIST_##to(FROM_ONE, from));                                     \
+    }                                                                                  \
+    BUILTIN T##to shuffle2(T##from x, T##from y, PASTE(UNSIGNED(T), to) mask)          \
+    {                                                                                  \
+        PASTE(SIGNED(T), to) is_from_y = (mask & (UNSIGNED(T))from) != (UNSIGNED(T))0; \
+        return is_from_y ? shuffle(y, mask) : shuffle(x, mask);                        \
     }
 
 #define FROM_ONE(from, i) x[mask.s##i & (from - 1)]
