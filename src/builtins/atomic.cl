@@ -129,9 +129,16 @@ ATOMIC_INTEGER(long)
 ATOMIC_INTEGER(ulong)
 EACH_FLOAT(ATOMIC_NUMBER)
 
-/* An atomic_uintptr_t and a ptrdiff_t. */
+/* An atomic_uintptr_t takes a ptrdiff_t or an intptr_t, and an atomic_intptr_t a uintptr_t. */
+#define MIXED_SIGNS(op) FETCH(ulong, long, op) FETCH(long, ulong, op)
+
 FETCH(ulong, long, add)
 FETCH(ulong, long, sub)
+MIXED_SIGNS(and)
+MIXED_SIGNS(or)
+MIXED_SIGNS(xor)
+MIXED_SIGNS(min)
+MIXED_SIGNS(max)
 
 FORMS(bool, atomic_flag_test_and_set, return __atomic_exchange_n((int *)p, 1, STRONGEST), volatile atomic_flag *p)
 FORMS(void, atomic_flag_clear, STORE(int, p, 0), volatile atomic_flag *p)

@@ -40,30 +40,31 @@ HELPER void write_if_inside(image view, long column, int row, const void *data, 
 #define EACH_ELEMENT(T, data) _Pragma("unroll") for (uint i = 0; i < sizeof(data) / sizeof(T); i++)
 #define ELEMENT_OF(T, data) ((T *)&(data))[i]
 
-#define BLOCK(T, suffix, n)                                                                                               \
-    BUILTIN T##n intel_sub_group_block_read##suffix##n(const T *p)                                                        \
-    {                                                                                                                     \
-        T##n data;                                                                                                        \
-        EACH_ELEMENT(T, data) ELEMENT_OF(T, data) = p[block_index(i)];                                                    \
-        return data;                                                                                                      \
-    }                                                                                                                     \
-    BUILTIN void intel_sub_group_block_write##suffix##n(T *p, T##n data)                                                  \
-    {                                                                                                                     \
-        EACH_ELEMENT(T, data) p[block_index(i)] = ELEMENT_OF(T, data);                                                    \
-    }                                                                                                                     \
-    OVERLOAD(T##n, "intel_sub_group_block_read" #suffix #n ".image2d_t.int2", image view, int2 corner)                    \
-    {                                                                                                                     \
-        T##n data;                                                                                                        \
-        long column = block_column(corner, sizeof(T));                                                                    \
-        EACH_ELEMENT(T, data)                                                                                             \
-        __builtin_memcpy(&ELEMENT_OF(T, data), address_to_read(view, column, corner.y + i, sizeof(T)),                    \
-                         sizeof(T));                                                                                      \
-        return data;                                                                                                      \
-    }                                                                                                                     \
-    OVERLOAD(void, "intel_sub_group_block_write" #suffix #n ".image2d_t.int2." #T #n, image view, int2 corner, T##n data) \
-    {                                                                                                                     \
-        long column = block_column(corner, sizeof(T));                                                                    \
-        EACH_ELEMENT(T, data) write_if_inside(view, column, corner.y + i, &ELEMENT_OF(T, data), sizeof(T));               \
+#define BLOCK(T, suffix, n)                                                                                    \
+    BUILTIN T##n intel_sub_group_block_read##suffix##n(const T *p)                                             \
+    {                                                                                                          \
+        T##n data;                                                                                             \
+        EACH_ELEMENT(T, data) ELEMENT_OF(T, data) = p[block_index(i)];                                         \
+        return data;                                                                                           \
+    }                                                                                                          \
+    BUILTIN void intel_sub_group_block_write##suffix##n(T *p, T##n data)                                       \
+    {                                                                                                          \
+        EACH_ELEMENT(T, data) p[block_index(i)] = ELEMENT_OF(T, data);                                         \
+    }                                                                                                          \
+    OVERLOAD(T##n, "intel_sub_group_block_read" #suffix #n ".image2d_t.int2", image view, int2 corner)         \
+    {                                                                                                          \
+        T##n data;                                                                                             \
+        long column = block_column(corner, sizeof(T));                                                         \
+        EACH_ELEMENT(T, data)                                                                                  \
+        __builtin_memcpy(&ELEMENT_OF(T, data), address_to_read(view, column, corner.y + i, sizeof(T)),         \
+                         sizeof(T));                                                                           \
+        return data;                                                                                           \
+    }                                                                                                          \
+    OVERLOAD(void, "intel_sub_group_block_write" #suffix #n ".image2d_t.int2." #T #n, image view, int2 corner, \
+             T##n data)                                                                                        \
+    {                                                                                                          \
+        long column = block_column(corner, sizeof(T));                                                         \
+        EACH_ELEMENT(T, data) write_if_inside(view, column, corner.y + i, &ELEMENT_OF(T, data), sizeof(T));    \
     }
 
 #define BLOCKS(T, suffix) BLOCK(T, suffix, ) BLOCK(T, suffix, 2) BLOCK(T, suffix, 4) BLOCK(T, suffix, 8)

@@ -72,29 +72,28 @@ static const char *read_named_type(struct demangler *in)
     return arena_format(in->arena, "%s_t", name);
 }
 
-static bool skip_qualifiers(struct demangler *in)
+static const char *prefixed(struct demangler *in, const char *prefix, const char *type)
 {
-    const char *start = in->next;
+    return type ? arena_format(in->arena, "%s%s", prefix, type) : NULL;
+}
+
+/* What a pointer points to counts as a qualified type even in `private` memory, which is not spelled. */
+static const char *read_pointer_type(struct demangler *in)
+{
     if (skip(in, "U3AS"))
         in->next += isdigit((unsigned char)*in->next) != 0;
     in->next += strspn(in->next, "rVK");
-    return in->next != start;
-}
-
-static const char *read_prefixed_type(struct demangler *in, const char *prefix)
-{
-    const char *type = read_type(in);
-    return type ? arena_format(in->arena, "%s%s", prefix, type) : NULL;
+    const char *target = read_type(in);
+    LIST_PUSH(in->arena, in->seen, target);
+    return prefixed(in, "*", target);
 }
 
 static const char *read_compound_type(struct demangler *in)
 {
-    if (skip_qualifiers(in))
-        return read_type(in);
     if (skip(in, "P"))
-        return read_prefixed_type(in, "*");
+        return read_pointer_type(in);
     if (skip(in, "U7_Atomic"))
-        return read_prefixed_type(in, "atomic_");
+        return prefixed(in, "atomic_", read_type(in));
     if (!skip(in, "Dv"))
         return read_named_type(in);
     unsigned long width = read_number(in, 10);
