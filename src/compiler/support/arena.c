@@ -13,10 +13,13 @@ struct arena_chunk {
     alignas(max_align_t) char bytes[];
 };
 
+void (*arena_on_exhaustion)(void);
+
 static _Noreturn void out_of_memory(void)
 {
-    fputs("out of memory\n", stderr);
-    _Exit(EXIT_FAILURE);
+    if (arena_on_exhaustion)
+        arena_on_exhaustion();
+    abort();
 }
 
 void *arena_allocate(struct arena *arena, size_t count, size_t size)

@@ -12,6 +12,9 @@ struct arena {
     size_t left;
 };
 
+/* Called when memory runs out, to end the process with a message. */
+extern void (*arena_on_exhaustion)(void);
+
 /* Zeroed and aligned for any type. */
 void *arena_allocate(struct arena *arena, size_t count, size_t size);
 __attribute__((format(printf, 2, 3))) char *arena_format(struct arena *arena, const char *format, ...);

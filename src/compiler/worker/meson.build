@@ -19,11 +19,12 @@ else
 endif
 
 worker = executable(
-    'weftcl-compiler', 'main.c', worker_sources,
+    'weftcl-compiler', 'command_line.c', 'main.c', 'named_pass.c', 'offline.c', 'report.c', 'serve.c', 'task.c',
+    worker_sources,
     include_directories: source_root,
-    dependencies: [llvm_headers, zlib, threads, worker_dependencies],
+    dependencies: [llvm_headers, abi_dep, worker_dependencies],
     link_with: compiler_support,
-    link_args: worker_link_args,
+    link_args: [worker_link_args, '-Wl,--build-id', '-Wl,--warn-unresolved-symbols'],
     install: true, install_dir: private_libdir)
 
 # The library finds its worker in the build tree as it does once installed.

@@ -1,0 +1,18 @@
+/* A linked program whose kernels can be compiled one by one. */
+#ifndef WEFTCL_COMPILER_FRONTEND_EXECUTABLE_H
+#define WEFTCL_COMPILER_FRONTEND_EXECUTABLE_H
+
+#include "abi/program/description.h"
+#include "compiler/support/pass.h"
+
+/*
+ * Needs:  portable IR, which may be an executable already.
+ * Leaves: portable IR in which kernels reach nothing undefined, and in which just the variables that belong in the
+ *         program's data object are external. On failure `pass->error` is set.
+ */
+struct program_description executable_finish(struct pass *pass);
+
+/* Whether a variable of an executable is in its data object. Each kernel has its own copy of any other. */
+bool executable_shares(LLVMValueRef variable);
+
+#endif

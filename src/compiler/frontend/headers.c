@@ -1,0 +1,14 @@
+#include "compiler/frontend/headers.h"
+
+#pragma clang diagnostic ignored "-Wc23-extensions"
+
+static const char base[] = {
+#embed < opencl - c - base.h> suffix(, 0)
+};
+
+static const char extensions[] = {
+#embed "../../builtins/declarations.h" suffix(, 0)
+};
+
+const struct clang_file base_header = {"/<weftcl>/opencl-c-base.h", base, sizeof base - 1};
+const struct clang_file extension_header = {"/<weftcl>/extensions.h", extensions, sizeof extensions - 1};

@@ -1,0 +1,12 @@
+/* The headers that the worker embeds. */
+#ifndef WEFTCL_COMPILER_FRONTEND_HEADERS_H
+#define WEFTCL_COMPILER_FRONTEND_HEADERS_H
+
+#include "bridge/clang.h"
+
+/* Clang's own, with the types and macros of OpenCL C. */
+extern const struct clang_file base_header;
+/* Functions of extensions that Clang does not declare by itself. */
+extern const struct clang_file extension_header;
+
+#endif

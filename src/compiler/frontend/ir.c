@@ -1,0 +1,123 @@
+#include "compiler/frontend/ir.h"
+
+#include <llvm-c/Analysis.h>
+#include <string.h>
+
+#include "bridge/support.h"
+
+const char *ir_name(LLVMValueRef value)
+{
+    size_t length;
+    const char *name = LLVMGetValueName2(value, &length);
+    return length ? name : "";
+}
+
+bool ir_name_starts(LLVMValueRef value, const char *prefix)
+{
+    return strncmp(ir_name(value), prefix, strlen(prefix)) == 0;
+}
+
+bool ir_is_kernel(LLVMValueRef function)
+{
+    return LLVMGetFunctionCallConv(function) == LLVMSPIRKERNELCallConv && !LLVMIsDeclaration(function);
+}
+
+bool ir_is_pointer(LLVMTypeRef type)
+{
+    return LLVMGetTypeKind(type) == LLVMPointerTypeKind;
+}
+
+LLVMTypeRef ir_by_value_type(LLVMValueRef function, unsigned index)
+{
+    unsigned kind = LLVMGetEnumAttributeKindForName("byval", strlen("byval"));
+    LLVMAttributeRef attribute = LLVMGetEnumAttributeAtIndex(function, index + 1, kind);
+    return attribute ? LLVMGetTypeAttributeValue(attribute) : NULL;
+}
+
+const char *ir_attribute(struct arena *arena, LLVMValueRef global, const char *name)
+{
+    LLVMAttributeRef attribute = bridge_string_attribute(global, name);
+    if (!attribute)
+        return NULL;
+    unsigned length;
+    const char *value = LLVMGetStringAttributeValue(attribute, &length);
+    return arena_format(arena, "%.*s", (int)length, length ? value : "");
+}
+
+LLVMValueRef ir_metadata_operand(struct pass *pass, LLVMValueRef function, const char *kind, unsigned index)
+{
+    unsigned id = LLVMGetMDKindIDInContext(pass->context, kind, (unsigned)strlen(kind));
+    size_t count;
+    LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(function, &count);
+    LLVMValueRef node = NULL;
+    for (unsigned i = 0; i < count; i++)
+        if (LLVMValueMetadataEntriesGetKind(entries, i) == id)
+            node = LLVMMetadataAsValue(pass->context, LLVMValueMetadataEntriesGetMetadata(entries, i));
+    LLVMDisposeValueMetadataEntries(entries);
+    return node && index < LLVMGetMDNodeNumOperands(node) ? LLVMGetOperand(node, index) : NULL;
+}
+
+const char *ir_error_at(struct arena *arena, LLVMValueRef instruction)
+{
+    unsigned line = instruction ? LLVMGetDebugLocLine(instruction) : 0;
+    if (!line)
+        return "";
+    unsigned length;
+    const char *file = LLVMGetDebugLocFilename(instruction, &length);
+    return arena_format(arena, "%.*s:%u:%u: error: ", (int)length, file, line, LLVMGetDebugLocColumn(instruction));
+}
+
+LLVMValueRef ir_call(struct pass *pass, const char *name, LLVMTypeRef result, LLVMValueRef *arguments, unsigned count)
+{
+    LLVMTypeRef *parameters = ARENA_NEW(pass->arena, LLVMTypeRef, count);
+    for (unsigned i = 0; i < count; i++)
+        parameters[i] = LLVMTypeOf(arguments[i]);
+    LLVMTypeRef type = LLVMFunctionType(result, parameters, count, false);
+    LLVMValueRef function = LLVMGetOrInsertFunction(pass->module, name, strlen(name), type);
+    return LLVMBuildCall2(pass->builder, type, function, arguments, count, "");
+}
+
+LLVMValueRef ir_launch(struct pass *pass)
+{
+    return ir_call(pass, "__weft_launch", LLVMPointerTypeInContext(pass->context, 0), NULL, 0);
+}
+
+LLVMValueRef ir_words(struct pass *pass, const LLVMValueRef *values, size_t count)
+{
+    LLVMTypeRef word = LLVMInt64TypeInContext(pass->context);
+    LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(LLVMGetBasicBlockParent(LLVMGetInsertBlock(pass->builder)));
+    LLVMBuilderRef builder = LLVMCreateBuilderInContext(pass->context);
+    LLVMPositionBuilder(builder, entry, LLVMGetFirstInstruction(entry));
+    LLVMValueRef array = LLVMBuildAlloca(builder, LLVMArrayType2(word, count ? count : 1), "");
+    LLVMDisposeBuilder(builder);
+
+    for (size_t i = 0; i < count; i++) {
+        LLVMValueRef index = LLVMConstInt(word, i, false);
+        LLVMBuildStore(pass->builder, values[i], LLVMBuildInBoundsGEP2(pass->builder, word, array, &index, 1, ""));
+    }
+    return array;
+}
+
+struct bytes ir_take_buffer(struct arena *arena, LLVMMemoryBufferRef buffer)
+{
+    size_t size = LLVMGetBufferSize(buffer);
+    struct bytes bytes = {memcpy(arena_allocate(arena, size + 1, 1), LLVMGetBufferStart(buffer), size), size};
+    LLVMDisposeMemoryBuffer(buffer);
+    return bytes;
+}
+
+void ir_verify(struct pass *pass)
+{
+    char *message;
+    if (LLVMVerifyModule(pass->module, LLVMReturnStatusAction, &message))
+        PASS_FAIL(pass, "the IR is malformed: %s", message);
+    LLVMDisposeMessage(message);
+}
+
+struct bytes ir_text(struct arena *arena, LLVMModuleRef module)
+{
+    char *printed = LLVMPrintModuleToString(module);
+    struct bytes text = {(const uint8_t *)arena_format(arena, "%s", printed), strlen(printed)};
+    LLVMDisposeMessage(printed);
+    return text;
+}

@@ -1,0 +1,210 @@
+#include "compiler/frontend/opencl_c.h"
+
+#include <string.h>
+
+#include "abi/extensions.h"
+#include "abi/program/options.h"
+#include "compiler/frontend/headers.h"
+#include "compiler/library/library.h"
+#include "compiler/lower/retarget.h"
+
+enum { MAX_SOURCE_BYTES = 256 << 20 };
+
+/* Clang is asked for all that an optimizer can use, and runs none itself. */
+static const char *const fixed_arguments[] = {
+    "-triple",
+    PORTABLE_TRIPLE,
+    "-O2",
+    "-fdeclare-opencl-builtins",
+    "-cl-kernel-arg-info",
+    "-no-enable-noundef-analysis",
+    "-no-pointer-tbaa",
+    "-fno-threadsafe-statics",
+    "-fno-rtti",
+    "-dwarf-version=5",
+    "-fbracket-depth",
+    "2048",
+    "-ferror-limit",
+    "20",
+    "-nostdsysteminc",
+    "-nobuiltininc",
+    "-D__OPENCL_VERSION__=310",
+    "-DCL_VERSION_3_1=310",
+    "-U__SPIR__",
+    "-U__SPIR",
+    "-U__SPIR64__",
+    "-U__SPIR64",
+    "-I.",
+};
+
+struct compilation {
+    struct arena *arena;
+    const struct request *request;
+    struct reply *reply;
+    struct build_options options;
+    LIST(const char *) arguments;
+    LIST(struct clang_file) files;
+    LIST(struct dependency) dependencies;
+};
+
+static void add_argument(struct compilation *compilation, const char *argument)
+{
+    LIST_PUSH(compilation->arena, compilation->arguments, argument);
+}
+
+static void add_language(struct compilation *compilation)
+{
+    const char *standard = compilation->options.standard ? compilation->options.standard : "CL1.2";
+    add_argument(compilation, strstr(standard, "++") ? "-xclcpp" : "-xcl");
+    /* Clang does not know 3.1, which is 3.0 with some extensions that the device has in every version. */
+    if (strcmp(standard, "CL3.1") == 0) {
+        standard = "CL3.0";
+        add_argument(compilation, "-U__OPENCL_C_VERSION__");
+        add_argument(compilation, "-D__OPENCL_C_VERSION__=310");
+    }
+    add_argument(compilation, arena_format(compilation->arena, "-cl-std=%s", standard));
+}
+
+static void add_features(struct compilation *compilation)
+{
+    struct arena *arena = compilation->arena;
+    const char *enabled = "-cl-ext=-all";
+    for (size_t i = 0; i < language_features.count; i++)
+        enabled = arena_format(arena, "%s,+%s", enabled, language_features.items[i].name);
+    for (size_t i = 0; i < device_extensions.count; i++) {
+        enabled = arena_format(arena, "%s,+%s", enabled, device_extensions.items[i].name);
+        /* Clang defines a macro only for the extensions that it knows. */
+        add_argument(compilation, arena_format(arena, "-D%s", device_extensions.items[i].name));
+    }
+    add_argument(compilation, enabled);
+}
+
+/* Line tables cost little, and let any later step name a source line. */
+static void add_debug_options(struct compilation *compilation)
+{
+    bool is_debugged = compilation->options.flags & OPTION_DEBUG;
+    add_argument(compilation, is_debugged ? "-debug-info-kind=standalone" : "-debug-info-kind=line-tables-only");
+    add_argument(compilation, is_debugged ? arena_format(compilation->arena, "-fdebug-compilation-dir=%s",
+                                                         compilation->request->directory)
+                                          : "-fdebug-compilation-dir=.");
+    /* The checker names variables and quotes lines. */
+    if (compilation->request->checks)
+        add_argument(compilation, "-gembed-source");
+    else if (!is_debugged)
+        add_argument(compilation, "-discard-value-names");
+}
+
+static void add_file(struct compilation *compilation, const char *path, struct bytes content)
+{
+    char *text = ARENA_NEW(compilation->arena, char, content.size + 1);
+    if (content.size)
+        memcpy(text, content.data, content.size);
+    LIST_PUSH(compilation->arena, compilation->files, (struct clang_file){path, text, content.size});
+}
+
+static void add_header(struct compilation *compilation, struct clang_file header)
+{
+    LIST_PUSH(compilation->arena, compilation->files, header);
+    add_argument(compilation, "-include");
+    add_argument(compilation, header.path);
+}
+
+static void note_dependency(void *user, const char *path, const char *text, size_t bytes)
+{
+    struct compilation *compilation = user;
+    for (size_t i = 0; i < compilation->dependencies.count; i++)
+        if (strcmp(compilation->dependencies.items[i].path, path) == 0)
+            return;
+    struct dependency dependency = {.path = arena_format(compilation->arena, "%s", path), .exists = text != NULL};
+    if (text)
+        dependency.digest = digest_of((struct bytes){(const uint8_t *)text, bytes});
+    LIST_PUSH(compilation->arena, compilation->dependencies, dependency);
+}
+
+static void note_builtin_macro(void *user, const char *name)
+{
+    struct compilation *compilation = user;
+    if (strcmp(name, "__DATE__") == 0 || strcmp(name, "__TIME__") == 0 || strcmp(name, "__TIMESTAMP__") == 0)
+        compilation->reply->unrepeatable = true;
+}
+
+static void note_log(void *user, const char *text, size_t bytes)
+{
+    struct compilation *compilation = user;
+    compilation->reply->log = arena_format(compilation->arena, "%.*s", (int)bytes, text);
+}
+
+static LLVMModuleRef run_clang(struct compilation *compilation, LLVMContextRef context)
+{
+    return bridge_clang_compile(&(struct clang_job){
+        .context = context,
+        .arguments = compilation->arguments.items,
+        .argument_count = compilation->arguments.count,
+        .directory = compilation->request->directory,
+        .files = compilation->files.items,
+        .file_count = compilation->files.count,
+        .max_file_bytes = MAX_SOURCE_BYTES,
+        .user = compilation,
+        .on_read = note_dependency,
+        .on_builtin_macro = note_builtin_macro,
+        .on_log = note_log,
+    });
+}
+
+static const char *source_name(const struct compilation *compilation)
+{
+    const char *name = compilation->options.source_name;
+    if (!name || !*name)
+        name = compilation->request->inputs[0].name;
+    if (!*name)
+        return "<source>";
+    /* Clang would take it for an option. */
+    return *name == '-' ? arena_format(compilation->arena, "./%s", name) : name;
+}
+
+static LLVMModuleRef compile(struct compilation *compilation, LLVMContextRef context)
+{
+    const struct request *request = compilation->request;
+    for (size_t i = 0; i < ARRAY_LEN(fixed_arguments); i++)
+        add_argument(compilation, fixed_arguments[i]);
+    add_language(compilation);
+    add_features(compilation);
+    add_debug_options(compilation);
+    for (size_t i = 0; i < compilation->options.word_count; i++)
+        add_argument(compilation, compilation->options.words[i]);
+
+    add_file(compilation, source_name(compilation), request->inputs[0].content);
+    for (uint32_t i = 1; i < request->input_count; i++)
+        add_file(compilation, request->inputs[i].name, request->inputs[i].content);
+    add_argument(compilation, "-main-file-name");
+    add_argument(compilation, compilation->files.items[0].path);
+    add_argument(compilation, compilation->files.items[0].path);
+
+    add_header(compilation, base_header);
+
+    /* Few sources need the extension header, which takes time to parse. The rest of those fail without it. */
+    if (!strstr(compilation->files.items[0].text, "intel_sub_group_")) {
+        LLVMModuleRef module = run_clang(compilation, context);
+        if (module || !strstr(compilation->reply->log, "_group_"))
+            return module;
+    }
+    add_header(compilation, extension_header);
+    return run_clang(compilation, context);
+}
+
+void opencl_c_compile(struct pass *pass, const struct request *request, struct reply *reply)
+{
+    struct compilation compilation = {.arena = pass->arena, .request = request, .reply = reply};
+    if (!options_parse(&compilation.options, request->options, STAGE_COMPILE))
+        PASS_FAIL(pass, "%s", compilation.options.error);
+    else if (request->inputs[0].content.size > MAX_SOURCE_BYTES)
+        PASS_FAIL(pass, "the source is larger than the limit of %d MiB", MAX_SOURCE_BYTES >> 20);
+    else
+        pass->module = compile(&compilation, pass->context);
+    options_free(&compilation.options);
+
+    reply->dependencies = compilation.dependencies.items;
+    reply->dependency_count = (uint32_t)compilation.dependencies.count;
+    if (pass->module)
+        library_name_builtins(pass);
+}

@@ -1,0 +1,50 @@
+#include "compiler/frontend/portable.h"
+
+#include <llvm-c/BitReader.h>
+#include <llvm-c/BitWriter.h>
+#include <llvm-c/Linker.h>
+
+#include "compiler/frontend/ir.h"
+#include "compiler/lower/lower.h"
+#include "compiler/lower/retarget.h"
+
+void portable_prepare(struct pass *pass)
+{
+    LLVMSetTarget(pass->module, PORTABLE_TRIPLE);
+    LLVMSetDataLayout(pass->module, PORTABLE_LAYOUT);
+    lower_division(pass);
+    /* Not SROA, which drops accesses that are out of bounds before the checker can see them. */
+    if (!pass->is_debugged)
+        pass_run_llvm(pass, NULL, "function(mem2reg)");
+}
+
+static LLVMMemoryBufferRef view_of(struct bytes bitcode)
+{
+    return LLVMCreateMemoryBufferWithMemoryRange((const char *)bitcode.data, bitcode.size, "program", false);
+}
+
+void portable_read_lazily(struct pass *pass, struct bytes bitcode)
+{
+    if (LLVMGetBitcodeModuleInContext2(pass->context, view_of(bitcode), &pass->module))
+        PASS_FAIL(pass, "the program's IR is damaged");
+}
+
+void portable_link(struct pass *pass, const struct request_input *inputs, size_t count)
+{
+    for (size_t i = 0; i < count && !pass->error; i++) {
+        LLVMMemoryBufferRef buffer = view_of(inputs[i].content);
+        LLVMModuleRef module;
+        if (LLVMParseBitcodeInContext2(pass->context, buffer, &module))
+            PASS_FAIL(pass, "the IR of input %zu is damaged", i + 1);
+        else if (!pass->module)
+            pass->module = module;
+        else if (LLVMLinkModules2(pass->module, module))
+            PASS_FAIL(pass, "input %zu cannot be linked", i + 1);
+        LLVMDisposeMemoryBuffer(buffer);
+    }
+}
+
+struct bytes portable_write(struct pass *pass)
+{
+    return ir_take_buffer(pass->arena, LLVMWriteBitcodeToMemoryBuffer(pass->module));
+}

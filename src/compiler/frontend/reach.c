@@ -1,0 +1,227 @@
+#include "compiler/frontend/reach.h"
+
+#include <string.h>
+
+#include "abi/kernel.h"
+#include "bridge/retarget.h"
+#include "bridge/support.h"
+#include "compiler/frontend/ir.h"
+#include "compiler/library/library.h"
+#include "compiler/library/name.h"
+#include "compiler/lower/lower.h"
+#include "compiler/lower/retarget.h"
+#include "compiler/support/walk.h"
+
+/* A hundred times what a kernel of 20,000 lines has. Calls that nest and fan out get there with a few lines. */
+enum { MAX_INLINED_INSTRUCTIONS = 20000000 };
+
+struct edge {
+    LLVMValueRef target;
+    LLVMValueRef instruction; /* NULL in an initializer */
+    bool is_call;
+};
+
+/* A function or variable. */
+struct node {
+    uint32_t traits;
+    uint64_t private_bytes;
+    uint64_t instructions;
+    uint64_t inlined_instructions;
+    bool is_defined;
+    LIST(struct edge) edges;
+    unsigned visit;
+    bool is_running;
+};
+
+/* The traits of a built-in follow from words in its name. */
+static const struct {
+    const char *word;
+    uint32_t traits;
+} trait_words[] = {
+    {"group", KERNEL_SEES_GROUPS},
+    {"local", KERNEL_SEES_GROUPS},
+    {"barrier", KERNEL_SEES_GROUPS},
+    {"assert", KERNEL_SEES_GROUPS},
+    {"sub_group", KERNEL_SEES_SUB_GROUPS},
+    {"printf", KERNEL_PRINTS},
+    {"enqueue_", KERNEL_ENQUEUES | KERNEL_FOLLOWS_POINTERS},
+};
+
+static uint32_t builtin_traits(struct arena *arena, const char *name)
+{
+    if (strncmp(name, BUILTIN_PREFIX, strlen(BUILTIN_PREFIX)) == 0) {
+        name += strlen(BUILTIN_PREFIX);
+        name = arena_format(arena, "%.*s", (int)strcspn(name, "."), name);
+    }
+    uint32_t traits = 0;
+    for (size_t i = 0; i < ARRAY_LEN(trait_words); i++)
+        if (strstr(name, trait_words[i].word))
+            traits |= trait_words[i].traits;
+    return traits;
+}
+
+static bool holds_shared_pointer(LLVMTypeRef type)
+{
+    switch (LLVMGetTypeKind(type)) {
+    case LLVMPointerTypeKind:
+        return LLVMGetPointerAddressSpace(type) != SPACE_PRIVATE && LLVMGetPointerAddressSpace(type) != SPACE_LOCAL;
+    case LLVMArrayTypeKind:
+    case LLVMVectorTypeKind: return holds_shared_pointer(LLVMGetElementType(type));
+    case LLVMStructTypeKind:
+        for (unsigned i = 0; i < LLVMCountStructElementTypes(type); i++)
+            if (holds_shared_pointer(LLVMStructGetTypeAtIndex(type, i)))
+                return true;
+        return false;
+    default: return false;
+    }
+}
+
+static bool makes_pointer(LLVMValueRef instruction)
+{
+    LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
+    return (opcode == LLVMLoad || opcode == LLVMIntToPtr || opcode == LLVMAtomicRMW || opcode == LLVMAtomicCmpXchg) &&
+           holds_shared_pointer(LLVMTypeOf(instruction));
+}
+
+static uint64_t size_of(const struct reach_graph *graph, LLVMTypeRef type)
+{
+    return LLVMABISizeOfType(LLVMGetModuleDataLayout(graph->pass->module), type);
+}
+
+static void add_references(struct reach_graph *graph, struct node *node, LLVMValueRef value, LLVMValueRef instruction)
+{
+    if (LLVMIsAGlobalValue(value)) {
+        LIST_PUSH(graph->pass->arena, node->edges, (struct edge){value, instruction, false});
+    } else if (LLVMIsAConstant(value)) {
+        if (LLVMIsAConstantExpr(value) && LLVMGetConstOpcode(value) == LLVMIntToPtr)
+            node->traits |= KERNEL_FOLLOWS_POINTERS;
+        for (int i = 0; i < LLVMGetNumOperands(value); i++)
+            add_references(graph, node, LLVMGetOperand(value, i), instruction);
+    }
+}
+
+static void add_instruction(struct reach_graph *graph, struct node *node, LLVMValueRef instruction)
+{
+    struct pass *pass = graph->pass;
+    node->instructions++;
+    if (makes_pointer(instruction))
+        node->traits |= KERNEL_FOLLOWS_POINTERS;
+    if (LLVMIsAAllocaInst(instruction))
+        node->private_bytes += size_of(graph, LLVMGetAllocatedType(instruction));
+
+    int operand_count = LLVMGetNumOperands(instruction);
+    if (LLVMIsACallInst(instruction)) {
+        LLVMValueRef callee = LLVMGetOperand(instruction, --operand_count);
+        if (LLVMIsAGlobalValue(callee))
+            LIST_PUSH(pass->arena, node->edges, (struct edge){callee, instruction, true});
+        else if (!LLVMIsAInlineAsm(callee))
+            PASS_FAIL(pass, "%scalls through function pointers are not supported", ir_error_at(pass->arena, instruction));
+    }
+    for (int i = 0; i < operand_count; i++)
+        add_references(graph, node, LLVMGetOperand(instruction, i), instruction);
+}
+
+static void add_function(struct reach_graph *graph, struct node *node, LLVMValueRef function)
+{
+    const char *name = ir_name(function);
+    if (!bridge_materialize(function)) {
+        PASS_FAIL(graph->pass, "the IR of %s is damaged", name);
+    } else if (node->is_defined) {
+        for (unsigned i = 0; i < LLVMCountParams(function); i++) {
+            LLVMTypeRef type = LLVMTypeOf(LLVMGetParam(function, i));
+            if (ir_is_pointer(type) && LLVMGetPointerAddressSpace(type) == SPACE_LOCAL)
+                node->traits |= KERNEL_SEES_GROUPS;
+        }
+        FOR_FUNCTION_INSTRUCTIONS (instruction, function)
+            add_instruction(graph, node, instruction);
+    } else if (LLVMGetIntrinsicID(function)) {
+        node->is_defined = true;
+    } else {
+        node->is_defined = lower_provides(name) || library_has(graph->pass->arena, name);
+        node->traits = builtin_traits(graph->pass->arena, name);
+    }
+}
+
+static struct node *node_of(struct reach_graph *graph, LLVMValueRef global)
+{
+    struct node *node = map_get(&graph->nodes, global);
+    if (node)
+        return node;
+    node = ARENA_NEW(graph->pass->arena, struct node, 1);
+    map_put(graph->pass->arena, &graph->nodes, global, node);
+    node->is_defined = !LLVMIsDeclaration(global);
+    if (LLVMIsAFunction(global))
+        add_function(graph, node, global);
+    else if (LLVMIsAGlobalAlias(global))
+        LIST_PUSH(graph->pass->arena, node->edges, (struct edge){LLVMAliasGetAliasee(global), NULL, true});
+    else if (node->is_defined)
+        add_references(graph, node, LLVMGetOperand(global, 0), NULL);
+    return node;
+}
+
+static void add_variable(struct reach_graph *graph, struct reach *reach, LLVMValueRef variable)
+{
+    LIST_PUSH(graph->pass->arena, reach->variables, variable);
+    if (LLVMGetPointerAddressSpace(LLVMTypeOf(variable)) == SPACE_LOCAL) {
+        uint64_t alignment = LLVMGetAlignment(variable) ? LLVMGetAlignment(variable) : 1;
+        reach->local_bytes = (reach->local_bytes + alignment - 1) / alignment * alignment;
+        reach->local_bytes += size_of(graph, LLVMGlobalGetValueType(variable));
+        reach->traits |= KERNEL_SEES_GROUPS;
+    } else if (!LLVMIsGlobalConstant(variable)) {
+        /* The host can pass its address as an argument too. */
+        reach->traits |= KERNEL_FOLLOWS_POINTERS;
+    }
+}
+
+static const char *readable_name(struct arena *arena, LLVMValueRef global)
+{
+    const char *name = ir_name(global);
+    if (ir_name_starts(global, KERNEL_BODY_PREFIX))
+        name += strlen(KERNEL_BODY_PREFIX);
+    char *demangled = bridge_demangle(name);
+    name = arena_format(arena, "%s", demangled);
+    LLVMDisposeMessage(demangled);
+    return name;
+}
+
+static struct node *visit(struct reach_graph *graph, struct reach *reach, struct edge edge)
+{
+    struct pass *pass = graph->pass;
+    struct node *node = node_of(graph, edge.target);
+    if (!node->is_defined)
+        PASS_FAIL(pass, "%sundefined symbol '%s'", ir_error_at(pass->arena, edge.instruction),
+                  readable_name(pass->arena, edge.target));
+    if (node->is_running && edge.is_call)
+        PASS_FAIL(pass, "%srecursive call of '%s': OpenCL does not allow recursion",
+                  ir_error_at(pass->arena, edge.instruction), readable_name(pass->arena, edge.target));
+    if (node->visit == graph->visit || pass->error)
+        return node;
+
+    node->visit = graph->visit;
+    reach->traits |= node->traits;
+    reach->private_bytes += node->private_bytes;
+    if (LLVMIsAGlobalVariable(edge.target))
+        add_variable(graph, reach, edge.target);
+
+    node->is_running = true;
+    node->inlined_instructions = node->instructions;
+    for (size_t i = 0; i < node->edges.count; i++) {
+        struct edge next = node->edges.items[i];
+        /* A function whose address is taken is a block. It runs when it is called, or as a kernel of its own. */
+        if (next.is_call || !LLVMIsAFunction(next.target))
+            node->inlined_instructions += visit(graph, reach, next)->inlined_instructions;
+    }
+    node->is_running = false;
+    if (node->inlined_instructions > MAX_INLINED_INSTRUCTIONS)
+        PASS_FAIL(pass, "'%s' is too large: with its calls inlined it passes the limit of %d instructions",
+                  readable_name(pass->arena, edge.target), MAX_INLINED_INSTRUCTIONS);
+    return node;
+}
+
+struct reach reach_from(struct reach_graph *graph, LLVMValueRef root)
+{
+    struct reach reach = {0};
+    graph->visit++;
+    visit(graph, &reach, (struct edge){.target = root});
+    return reach;
+}

@@ -1,0 +1,50 @@
+/*
+ * Replace the built-in functions that cannot be written in OpenCL C.
+ *
+ * Needs:  a retargeted module.
+ * Leaves: no call of a function in the table; the same CFG.
+ */
+#include <string.h>
+
+#include "compiler/lower/lower.h"
+#include "compiler/support/walk.h"
+#include "compiler/worker/named_pass.h"
+
+/* A sampler is its bits. */
+static LLVMValueRef lower_sampler(struct pass *pass, LLVMValueRef call)
+{
+    return LLVMBuildIntToPtr(pass->builder, LLVMGetOperand(call, 0), LLVMTypeOf(call), "");
+}
+
+static const struct {
+    const char *name;
+    LLVMValueRef (*lower)(struct pass *pass, LLVMValueRef call);
+} lowerings[] = {
+    {"printf", lower_printf},
+    {"__translate_sampler_initializer", lower_sampler},
+};
+
+bool lower_provides(const char *name)
+{
+    for (size_t i = 0; i < ARRAY_LEN(lowerings); i++)
+        if (strcmp(name, lowerings[i].name) == 0)
+            return true;
+    return false;
+}
+
+void lower_calls(struct pass *pass)
+{
+    for (size_t i = 0; i < ARRAY_LEN(lowerings); i++) {
+        LLVMValueRef function = LLVMGetNamedFunction(pass->module, lowerings[i].name);
+        if (!function || !LLVMIsDeclaration(function))
+            continue;
+        FOR_USES (use, function) {
+            LLVMValueRef call = LLVMGetUser(use);
+            LLVMPositionBuilderBefore(pass->builder, call);
+            LLVMReplaceAllUsesWith(call, lowerings[i].lower(pass, call));
+            LLVMInstructionEraseFromParent(call);
+        }
+    }
+}
+
+NAMED_PASS(calls, .on_module = lower_calls);

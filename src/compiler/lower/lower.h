@@ -1,0 +1,16 @@
+/* Passes that replace what the languages have and the back end does not. Each file says what its pass needs. */
+#ifndef WEFTCL_COMPILER_LOWER_LOWER_H
+#define WEFTCL_COMPILER_LOWER_LOWER_H
+
+#include "compiler/support/pass.h"
+
+void lower_division(struct pass *pass);
+
+/* Whether lower_calls() replaces the calls of a function, which then need not be in the built-in library. */
+bool lower_provides(const char *name);
+void lower_calls(struct pass *pass);
+
+/* For lower_calls(): each builds, just before `call`, the value that replaces it. */
+LLVMValueRef lower_printf(struct pass *pass, LLVMValueRef call);
+
+#endif
