@@ -18,7 +18,7 @@ struct _cl_mem {
     struct object object;
     cl_mem_object_type type;
     cl_mem_flags flags; /* with those that it inherits */
-    /* What a kernel gets: `data` for a buffer, `&view` for an image, a `struct pipe` for a pipe. */
+    /* What a kernel gets: `data` for a buffer, `&view` for an image, a `struct pipe_state` for a pipe. */
     void *argument;
     unsigned char *data;
     size_t size;

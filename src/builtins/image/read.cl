@@ -1,0 +1,165 @@
+/*
+ * read_image. Every branch here is on the image or the sampler, so it is the same for all work-items, and those on a
+ * constant sampler vanish. No coordinate, not even NaN, reads outside the image.
+ */
+#include "builtins/image/image.h"
+
+__attribute__((pure)) uint4 __weft_host_load_pixel(image view, int x, int y, int z);
+
+SPECIALIZED uint unpack_channel(image view, uint pixel, int channel, enum color_kind kind)
+{
+    uint mask = view->mask[channel];
+    uint bits = (pixel >> view->shift[channel]) & mask;
+    uint sign = (mask >> 1) + 1;
+    if (kind == COLOR_i)
+        return (bits ^ sign) - sign;
+    if (kind == COLOR_f && view->fraction_unit != 0)
+        return as_uint((int)bits * view->fraction_unit);
+    return bits;
+}
+
+/* Alpha is left to finish(). */
+SPECIALIZED uint4 load_pixel(image view, struct shape shape, int3 at, enum color_kind kind)
+{
+    int offset = pixel_offset(view, shape, at);
+    if (view->layout == IMAGE_WIDE)
+        return *(global unaligned_uint4 *)(view->pixels + offset);
+    if (view->layout == IMAGE_GENERAL)
+        return __weft_host_load_pixel(view, at.x, at.y, at.z);
+
+    /* The aligned word around a pixel is in the same page, and one load then serves all three sizes. */
+    uint pixel = ((global uint *)view->pixels)[offset >> 2] >> (offset * 8);
+    uint4 color;
+#pragma unroll
+    for (int channel = 0; channel < 4; channel++)
+        color[channel] = unpack_channel(view, pixel, channel, kind);
+    return color;
+}
+
+SPECIALIZED uint4 finish(image view, uint4 color, enum color_kind kind)
+{
+    uint one = kind == COLOR_f ? as_uint(1.0f) : 1;
+    color.w = view->opaque ? one : color.w;
+    return color;
+}
+
+/* The pixel nearest to `at`, or the border. */
+SPECIALIZED uint4 fetch(image view, struct shape shape, uint mode, int3 at, enum color_kind kind)
+{
+    bool on_border = (mode == SAMPLER_ADDRESS_BORDER) & !is_inside(view, (struct shape){shape.rank, shape.rank}, at);
+    int3 nearest = 0;
+#pragma unroll
+    for (int axis = 0; axis < shape.coordinates; axis++)
+        nearest[axis] = limit(at[axis], 0, view->size[axis] - 1);
+    uint4 color = load_pixel(view, shape, nearest, kind);
+    return on_border ? (uint4)0 : color;
+}
+
+HELPER float to_pixels(float coordinate, int size, uint bits)
+{
+    uint mode = bits & SAMPLER_ADDRESS_MASK;
+    if (mode == SAMPLER_ADDRESS_REPEAT)
+        coordinate -= __builtin_elementwise_floor(coordinate);
+    else if (mode == SAMPLER_ADDRESS_MIRROR)
+        coordinate = __builtin_elementwise_abs(coordinate - 2 * __builtin_elementwise_roundeven(0.5f * coordinate));
+    return bits & SAMPLER_NORMALIZED ? coordinate * size : coordinate;
+}
+
+/* Far enough outside that the next pixel is outside too. */
+HELPER int to_index(float whole, int size)
+{
+    return (int)limit(whole, -2.0f, (float)size);
+}
+
+HELPER int wrap(int index, int size, uint mode)
+{
+    if (mode != SAMPLER_ADDRESS_REPEAT)
+        return index;
+    return index + (index < 0 ? size : 0) - (index >= size ? size : 0);
+}
+
+/* A loop, not a copy of fetch() for each corner, to keep compiling quick. */
+SPECIALIZED float4 interpolate(image view, struct shape shape, uint mode, int3 low, int3 high, float3 fraction)
+{
+    float4 sum = 0;
+#pragma nounroll
+    for (int corner = 0; corner < 1 << shape.rank; corner++) {
+        int3 at = low;
+        float weight = 1;
+#pragma unroll
+        for (int axis = 0; axis < shape.rank; axis++) {
+            bool is_high = corner >> axis & 1;
+            at[axis] = is_high ? high[axis] : low[axis];
+            weight *= is_high ? fraction[axis] : 1 - fraction[axis];
+        }
+        float4 color = as_float4(fetch(view, shape, mode, at, COLOR_f));
+        {
+#pragma clang fp contract(on)
+            sum = weight * color + sum;
+        }
+    }
+    return sum;
+}
+
+SPECIALIZED uint4 sample(image view, struct shape shape, uint bits, float3 coordinates, enum color_kind kind)
+{
+    uint mode = bits & SAMPLER_ADDRESS_MASK;
+    bool linear = kind == COLOR_f && (bits & SAMPLER_LINEAR);
+    int3 low = 0;
+    int3 high = 0;
+    float3 fraction = 0;
+#pragma unroll
+    for (int axis = 0; axis < shape.rank; axis++) {
+        int size = view->size[axis];
+        float position = to_pixels(coordinates[axis], size, bits) - (linear ? 0.5f : 0.0f);
+        float whole = __builtin_elementwise_floor(position);
+        int index = to_index(whole, size);
+        low[axis] = wrap(index, size, mode);
+        high[axis] = wrap(index + 1, size, mode);
+        fraction[axis] = position - whole;
+    }
+    if (shape.coordinates > shape.rank)
+        low[shape.rank] = to_index(__builtin_elementwise_roundeven(coordinates[shape.rank]), view->size[shape.rank]);
+
+    uint4 color =
+        linear ? as_uint4(interpolate(view, shape, mode, low, high, fraction)) : fetch(view, shape, mode, low, kind);
+    return finish(view, color, kind);
+}
+
+SPECIALIZED uint4 sample(image view, struct shape shape, uint bits, int3 at, enum color_kind kind)
+{
+    return finish(view, fetch(view, shape, bits & SAMPLER_ADDRESS_MASK, at, kind), kind);
+}
+
+/* Clang calls this for each use of a sampler that the program declares. */
+sampler __translate_sampler_initializer(uint bits)
+{
+    return (sampler)(size_t)bits;
+}
+
+#define AS_half4(bits) __builtin_convertvector(as_float4(bits), half4)
+#define AS_float4(bits) as_float4(bits)
+#define AS_int4(bits) as_int4(bits)
+#define AS_uint4(bits) (bits)
+#define AS_float(bits) as_float((bits).x)
+
+#define READ(type, width, suffix, result, kind)                                                \
+    OVERLOAD(result, "read_image" #suffix "." #type ".int" #width, image view, int##width at)  \
+    {                                                                                          \
+        return AS_##result(sample(view, SHAPE_##type, SAMPLER_ADDRESS_NONE, widen(at), kind)); \
+    }
+#define SAMPLE_AT(coordinates, type, suffix, result, kind)                                                \
+    OVERLOAD(result, "read_image" #suffix "." #type ".sampler_t." #coordinates, image view, sampler bits, \
+             coordinates at)                                                                              \
+    {                                                                                                     \
+        return AS_##result(sample(view, SHAPE_##type, (uint)(size_t)bits, widen(at), kind));              \
+    }
+#define SAMPLE(type, width, ...) SAMPLE_AT(int##width, type, __VA_ARGS__) SAMPLE_AT(float##width, type, __VA_ARGS__)
+#define READ_COLORS(...) EACH_COLOR_IMAGE(READ, __VA_ARGS__) EACH_SAMPLED_IMAGE(SAMPLE, __VA_ARGS__)
+
+READ_COLORS(f, float4, COLOR_f)
+READ_COLORS(h, half4, COLOR_f)
+READ_COLORS(i, int4, COLOR_i)
+READ_COLORS(ui, uint4, COLOR_ui)
+EACH_DEPTH_IMAGE(READ, f, float, COLOR_f)
+EACH_DEPTH_IMAGE(SAMPLE, f, float, COLOR_f)
