@@ -1,0 +1,1 @@
+builtin_sources += files('query.cl', 'read.cl', 'write.cl')
