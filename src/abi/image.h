@@ -29,6 +29,7 @@ struct image_view {
     /* For IMAGE_PACKED: red, green, blue and alpha are each (pixel >> shift) & mask. */
     unsigned shift[4];
     unsigned mask[4];
+    unsigned is_signed;
     float fraction_unit; /* 1 / mask for a normalized type, otherwise 0 */
 };
 

@@ -14,8 +14,8 @@
 typedef constant struct image_view *image;
 typedef constant void *sampler;
 
-/* How a color's 32-bit channels are meant. The suffixes are those of read_image and write_image. */
-enum color_kind { COLOR_f, COLOR_i, COLOR_ui };
+/* What a color's 32-bit channels hold. The format says whether integers are signed, as SPIR-V may not. */
+enum color_kind { REAL, INTEGER };
 
 struct shape {
     int rank;        /* coordinates that are addressed and filtered */

@@ -10,12 +10,10 @@ SPECIALIZED uint unpack_channel(image view, uint pixel, int channel, enum color_
 {
     uint mask = view->mask[channel];
     uint bits = (pixel >> view->shift[channel]) & mask;
-    uint sign = (mask >> 1) + 1;
-    if (kind == COLOR_i)
+    uint sign = view->is_signed ? (mask >> 1) + 1 : 0;
+    if (kind == INTEGER)
         return (bits ^ sign) - sign;
-    if (kind == COLOR_f && view->fraction_unit != 0)
-        return as_uint((int)bits * view->fraction_unit);
-    return bits;
+    return view->fraction_unit != 0 ? as_uint((int)bits * view->fraction_unit) : bits;
 }
 
 /* Alpha is left to finish(). */
@@ -38,7 +36,7 @@ SPECIALIZED uint4 load_pixel(image view, struct shape shape, int3 at, enum color
 
 SPECIALIZED uint4 finish(image view, uint4 color, enum color_kind kind)
 {
-    uint one = kind == COLOR_f ? as_uint(1.0f) : 1;
+    uint one = kind == REAL ? as_uint(1.0f) : 1;
     color.w = view->opaque ? one : color.w;
     return color;
 }
@@ -92,7 +90,7 @@ SPECIALIZED float4 interpolate(image view, struct shape shape, uint mode, int3 l
             at[axis] = is_high ? high[axis] : low[axis];
             weight *= is_high ? fraction[axis] : 1 - fraction[axis];
         }
-        float4 color = as_float4(fetch(view, shape, mode, at, COLOR_f));
+        float4 color = as_float4(fetch(view, shape, mode, at, REAL));
         {
 #pragma clang fp contract(on)
             sum = weight * color + sum;
@@ -104,7 +102,7 @@ SPECIALIZED float4 interpolate(image view, struct shape shape, uint mode, int3 l
 SPECIALIZED uint4 sample(image view, struct shape shape, uint bits, float3 coordinates, enum color_kind kind)
 {
     uint mode = bits & SAMPLER_ADDRESS_MASK;
-    bool linear = kind == COLOR_f && (bits & SAMPLER_LINEAR);
+    bool linear = kind == REAL && (bits & SAMPLER_LINEAR);
     int3 low = 0;
     int3 high = 0;
     float3 fraction = 0;
@@ -131,12 +129,6 @@ SPECIALIZED uint4 sample(image view, struct shape shape, uint bits, int3 at, enu
     return finish(view, fetch(view, shape, bits & SAMPLER_ADDRESS_MASK, at, kind), kind);
 }
 
-/* Clang calls this for each use of a sampler that the program declares. */
-sampler __translate_sampler_initializer(uint bits)
-{
-    return (sampler)(size_t)bits;
-}
-
 #define AS_half4(bits) __builtin_convertvector(as_float4(bits), half4)
 #define AS_float4(bits) as_float4(bits)
 #define AS_int4(bits) as_int4(bits)
@@ -157,9 +149,9 @@ sampler __translate_sampler_initializer(uint bits)
 #define SAMPLE(type, width, ...) SAMPLE_AT(int##width, type, __VA_ARGS__) SAMPLE_AT(float##width, type, __VA_ARGS__)
 #define READ_COLORS(...) EACH_COLOR_IMAGE(READ, __VA_ARGS__) EACH_SAMPLED_IMAGE(SAMPLE, __VA_ARGS__)
 
-READ_COLORS(f, float4, COLOR_f)
-READ_COLORS(h, half4, COLOR_f)
-READ_COLORS(i, int4, COLOR_i)
-READ_COLORS(ui, uint4, COLOR_ui)
-EACH_DEPTH_IMAGE(READ, f, float, COLOR_f)
-EACH_DEPTH_IMAGE(SAMPLE, f, float, COLOR_f)
+READ_COLORS(f, float4, REAL)
+READ_COLORS(h, half4, REAL)
+READ_COLORS(i, int4, INTEGER)
+READ_COLORS(ui, uint4, INTEGER)
+EACH_DEPTH_IMAGE(READ, f, float, REAL)
+EACH_DEPTH_IMAGE(SAMPLE, f, float, REAL)

@@ -6,10 +6,10 @@ void __weft_host_store_pixel(image view, int x, int y, int z, uint4 color);
 SPECIALIZED uint pack_channel(image view, uint bits, int channel, enum color_kind kind)
 {
     uint mask = view->mask[channel];
-    if (kind == COLOR_ui)
-        bits = __builtin_elementwise_min(bits, mask);
-    else if (kind == COLOR_i)
+    if (kind == INTEGER && view->is_signed)
         bits = limit((int)bits, (int)~(mask >> 1), (int)(mask >> 1));
+    else if (kind == INTEGER)
+        bits = __builtin_elementwise_min(bits, mask);
     else if (view->fraction_unit != 0)
         bits = (int)__builtin_elementwise_roundeven(limit(as_float(bits), 0.0f, 1.0f) * (int)mask);
     return (bits & mask) << view->shift[channel];
@@ -50,8 +50,8 @@ SPECIALIZED void store_pixel(image view, struct shape shape, int3 at, uint4 colo
         store_pixel(view, SHAPE_##type, widen(at), BITS_OF_##color_type(color), kind);                       \
     }
 
-EACH_COLOR_IMAGE(WRITE, f, float4, COLOR_f)
-EACH_COLOR_IMAGE(WRITE, h, half4, COLOR_f)
-EACH_COLOR_IMAGE(WRITE, i, int4, COLOR_i)
-EACH_COLOR_IMAGE(WRITE, ui, uint4, COLOR_ui)
-EACH_DEPTH_IMAGE(WRITE, f, float, COLOR_f)
+EACH_COLOR_IMAGE(WRITE, f, float4, REAL)
+EACH_COLOR_IMAGE(WRITE, h, half4, REAL)
+EACH_COLOR_IMAGE(WRITE, i, int4, INTEGER)
+EACH_COLOR_IMAGE(WRITE, ui, uint4, INTEGER)
+EACH_DEPTH_IMAGE(WRITE, f, float, REAL)

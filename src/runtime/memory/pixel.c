@@ -155,6 +155,7 @@ void pixel_describe(cl_image_format format, struct image_view *view)
     view->channel_type = format.image_channel_data_type;
     view->layout = best_layout(format);
     view->opaque = order->position[ALPHA] == ABSENT;
+    view->is_signed = type->encoding == SIGNED_INTEGER;
     view->fraction_unit = type->encoding == UNSIGNED_FRACTION ? 1.0F / (float)all_ones(type) : 0;
     for (int channel = 0; channel < 4; channel++) {
         bool is_stored = order->position[channel] != ABSENT;
