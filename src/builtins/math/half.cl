@@ -1,0 +1,27 @@
+/* The half functions that cannot be derived from those for float. */
+#include "builtins/builtin.h"
+
+/* In double, the sum is either exact or too lopsided to come near a tie. */
+BUILTIN half fma(half a, half b, half c)
+{
+    return convert_half((double)a * (double)b + (double)c);
+}
+
+BUILTIN half fract(half x, half *whole)
+{
+    *whole = floor(x);
+    half fraction = x - *whole;
+    return x == 0 || isinf(x) ? copysign(0.0h, x) : fraction > 0x1.ffcp-1h ? 0x1.ffcp-1h : fraction;
+}
+
+BUILTIN half nan(ushort code)
+{
+    return AS(half, (ushort)(0x7e00 | (code & 0x1ff)));
+}
+
+BUILTIN half nextafter(half x, half y)
+{
+    ushort bits = AS(ushort, x);
+    ushort next = x == 0 ? (AS(ushort, y) & 0x8000) + 1 : (x < y) == (x > 0) ? bits + 1 : bits - 1;
+    return x == y ? y : __builtin_isunordered(x, y) ? x + y : AS(half, next);
+}

@@ -1,0 +1,72 @@
+/* log(x) = e log(2) + log(1 + f), and log(1 + f) = 2 atanh(s) for s = f / (2 + f). */
+#ifndef WEFTCL_BUILTINS_MATH_LOGARITHM_H
+#define WEFTCL_BUILTINS_MATH_LOGARITHM_H
+
+#include "builtins/math/exponential.h"
+
+/* mantissa 2^exponent, where the mantissa lies between sqrt(1/2) and sqrt(2). */
+struct near_one {
+    real mantissa, exponent;
+};
+
+/* Splits x / scale. `x` is positive and normal, and `scale` is a power of two. */
+HELPER struct near_one split_near_one(real x, real scale)
+{
+    real_bits lowest = bits_of((real)M_SQRT1_2);
+    real_bits offset = bits_of(x) - lowest - (bits_of(scale) - bits_of(1));
+#if PRECISION == 32
+    real exponent = (int)offset >> FRACTION_BITS;
+#else
+    /* Before AVX-512, vectors of long have no arithmetic shift and no conversion. */
+    real exponent = from_bits((offset + SIGN_BIT) >> FRACTION_BITS | bits_of(ROUNDER)) - (ROUNDER + 2048);
+#endif
+    return (struct near_one){from_bits((offset & FRACTION_MASK) + lowest), exponent};
+}
+
+/* As 2s = f - sf, the leading term is exact and the rounding of `s` touches only the rest. */
+HELPER real log1p_near_zero(real f)
+{
+    real s = f / (2 + f);
+    return multiply_add(s, multiply_add(s * s, log_tail(s * s), -f), f);
+}
+
+enum base { BASE_2, BASE_E, BASE_10 };
+
+/* The logarithm of x / scale, for a positive normal `x`. */
+HELPER real log_of_normal(real x, real scale, enum base base)
+{
+    struct near_one parts = split_near_one(x, scale);
+    real rest = log1p_near_zero(parts.mantissa - 1), e = parts.exponent;
+    switch (base) {
+    case BASE_2: return multiply_add(rest, (real)M_LOG2E, e);
+    case BASE_E: return multiply_add(e, (real)M_LN2, rest);
+    default: return multiply_add(e, LOG10_2_HIGH, multiply_add(rest, (real)M_LOG10E, e * LOG10_2_LOW));
+    }
+}
+
+/* log(x) for x >= 0, with five more bits than a `real` holds. `low` is below 1% of `high`, or not finite. */
+HELPER struct pair precise_log(real x)
+{
+    real scale = x < REAL_MIN ? DENORMAL_SCALE : 1;
+    struct near_one parts = split_near_one(x * scale, scale);
+    real f = parts.mantissa - 1;
+    real s = f / (2 + f), square = s * s, cube = s * square;
+    real whole = parts.exponent * LN2_HIGH;
+    real high = whole + (s + s);
+    /* What the rounding of `s` and that of `high` lost. */
+    real low = fused(-s, f, f - (s + s)) / (1 + s) + ((whole - high) + (s + s));
+    low = multiply_add(parts.exponent, LN2_LOW, low);
+#if PRECISION == 32
+    low = multiply_add(cube, log_tail(square), low);
+#else
+    /* Exponents are six times as large as in float, so the cubic term needs extra precision too. */
+    real cube_error = multiply_add(s, fused(s, s, -square), fused(s, square, -cube));
+    real linear = high;
+    high = multiply_add(cube, 2.0 / 3, linear);
+    low += multiply_add(cube_error, 2.0 / 3, fused(cube, 2.0 / 3, linear - high));
+    low = multiply_add(cube, log_tail_after_cube(square), low);
+#endif
+    return (struct pair){high, x == 0 ? -INFINITY : x < INFINITY ? low : x};
+}
+
+#endif
