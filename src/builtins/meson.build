@@ -14,9 +14,10 @@ compile_builtins = [
     '-O2', '-Xclang', '-disable-llvm-passes', '-Xclang', '-no-enable-noundef-analysis', '-emit-llvm',
     '-I', meson.project_source_root() / 'src']
 
+fs = import('fs')
 builtin_packs = []
 foreach source : builtin_sources
-    name = import('fs').relative_to(source, meson.current_source_dir()).replace('.cl', '').underscorify()
+    name = fs.name(fs.parent(source)) + '_' + fs.stem(source)
     bitcode = custom_target(
         input: source, output: name + '.bc', depfile: name + '.d',
         command: [compile_builtins, '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'])

@@ -74,7 +74,7 @@ static bool can_call_on_floats(LLVMValueRef function, LLVMValueRef on_floats)
 void derive_from_floats(struct pass *pass, LLVMValueRef function, LLVMValueRef on_floats)
 {
     if (!can_call_on_floats(function, on_floats)) {
-        PASS_FAIL(pass, "the built-in function %s is called with the wrong types", symbol_name(function));
+        builtin_reject_types(pass, function);
         return;
     }
     LLVMBuilderRef builder = pass->builder;
@@ -142,7 +142,7 @@ static bool can_call_on_elements(LLVMValueRef function, LLVMValueRef on_elements
 void derive_from_elements(struct pass *pass, LLVMValueRef function, LLVMValueRef on_elements)
 {
     if (!can_call_on_elements(function, on_elements)) {
-        PASS_FAIL(pass, "the built-in function %s is called with the wrong types", symbol_name(function));
+        builtin_reject_types(pass, function);
         return;
     }
     start_body(pass, function);

@@ -153,6 +153,16 @@ static void derive_overloads(struct gathering *gathering)
     set_function_linkage(pass, LLVMLinkOnceODRLinkage);
 }
 
+/* The linker would accept any type, and the optimizer then take the call for unreachable. */
+static void check_types(struct pass *pass, LLVMModuleRef builtins)
+{
+    FOR_FUNCTIONS (builtin, builtins) {
+        LLVMValueRef used = LLVMGetNamedFunction(pass->module, symbol_name(builtin));
+        if (used && LLVMGlobalGetValueType(used) != LLVMGlobalGetValueType(builtin) && !LLVMIsDeclaration(builtin))
+            builtin_reject_types(pass, builtin);
+    }
+}
+
 static void link_and_internalize(struct pass *pass, LLVMModuleRef builtins)
 {
     LIST(const char *) functions = {0}, variables = {0};
@@ -188,5 +198,6 @@ void library_link(struct pass *pass, const struct library_options *options)
     derive_overloads(&gathering);
 
     pass->error = builtins->error;
+    check_types(pass, builtins->module);
     link_and_internalize(pass, builtins->module);
 }

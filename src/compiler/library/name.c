@@ -148,3 +148,8 @@ void builtin_rename(LLVMValueRef function, const char *name)
         LLVMSetValueName2(function, name, strlen(name));
     }
 }
+
+void builtin_reject_types(struct pass *pass, LLVMValueRef function)
+{
+    PASS_FAIL(pass, "the built-in function %s is called with the wrong types", symbol_name(function));
+}

@@ -27,6 +27,9 @@ const char *builtin_name(struct arena *arena, const char *mangled);
 /* Renames `function`. If the module has a function of that name, that one takes its uses and `function` is deleted. */
 void builtin_rename(LLVMValueRef function, const char *name);
 
+/* Fails the pass because the types in a call are not those that the name of `function` stands for. */
+void builtin_reject_types(struct pass *pass, LLVMValueRef function);
+
 static inline const char *symbol_name(LLVMValueRef global)
 {
     size_t length;
