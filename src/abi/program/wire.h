@@ -9,12 +9,19 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 /* A view of memory that something else owns. */
 struct bytes {
     const uint8_t *data;
     size_t size;
 };
+
+/* Without its terminator. */
+static inline struct bytes bytes_of_string(const char *text)
+{
+    return (struct bytes){(const uint8_t *)text, strlen(text)};
+}
 
 /* Starts as all zeros for writing, or from wire_reader(). */
 struct wire {

@@ -1,0 +1,2 @@
+library_sources += files(
+    'argument.c', 'build.c', 'enqueue.c', 'kernel.c', 'kernel_info.c', 'program.c', 'program_info.c', 'variable.c')

@@ -1,0 +1,40 @@
+#include "runtime/program/arguments.h"
+
+#include "abi/kernel.h"
+#include "abi/variant.h"
+
+uint64_t arguments_place_local(const struct kernel_description *kernel, const struct binding *bindings, uint8_t *block)
+{
+    uint64_t end = 0;
+    for (uint32_t i = 0; i < kernel->argument_count; i++) {
+        if (kernel->arguments[i].kind != ARGUMENT_LOCAL)
+            continue;
+        uint64_t offset = (end + KERNEL_MEMORY_ALIGNMENT - 1) & -(uint64_t)KERNEL_MEMORY_ALIGNMENT;
+        if (offset < end || __builtin_add_overflow(offset, bindings[i].size, &end))
+            return UINT64_MAX;
+        if (block)
+            memcpy(block + kernel->arguments[i].offset, &offset, sizeof offset);
+    }
+    return end;
+}
+
+bool arguments_are_small(const struct kernel_description *kernel, const struct binding *bindings)
+{
+    for (uint32_t i = 0; i < kernel->argument_count; i++)
+        if (bindings[i].size >= VARIANT_SMALL_OBJECT_BYTES)
+            return false;
+    return true;
+}
+
+bool arguments_are_disjoint(const struct kernel_description *kernel, const struct binding *bindings)
+{
+    for (uint32_t i = 0; i < kernel->argument_count; i++) {
+        const struct binding *a = &bindings[i];
+        if (a->size == BINDING_SIZE_UNKNOWN)
+            return false;
+        for (const struct binding *b = bindings; a->start && b < a; b++)
+            if (b->start && a->start < b->start + b->size && b->start < a->start + a->size)
+                return false;
+    }
+    return true;
+}

@@ -1,0 +1,32 @@
+/* The values of a kernel's arguments. */
+#ifndef WEFTCL_RUNTIME_PROGRAM_ARGUMENTS_H
+#define WEFTCL_RUNTIME_PROGRAM_ARGUMENTS_H
+
+#include "abi/program/description.h"
+
+#define BINDING_SIZE_UNKNOWN UINT64_MAX
+
+/* What an argument refers to, beyond its bytes in the argument block. */
+struct binding {
+    void *object; /* a handle that a launch must hold, or NULL */
+    /* The memory that the kernel can reach through it. For a `local` pointer, only the size is set. */
+    uintptr_t start;
+    uint64_t size;
+    bool is_set;
+    /* The host may use the same memory while the kernel runs. */
+    bool is_shared;
+};
+
+struct arguments {
+    struct binding *bindings;
+    uint8_t *block;
+};
+
+/* With the padding between them; at most UINT64_MAX. If `block` is not NULL, it gets their offsets. */
+uint64_t arguments_place_local(const struct kernel_description *kernel, const struct binding *bindings, uint8_t *block);
+
+/* Whether VARIANT_SMALL_OBJECTS and VARIANT_DISJOINT_ARGUMENTS hold as far as the arguments go. */
+bool arguments_are_small(const struct kernel_description *kernel, const struct binding *bindings);
+bool arguments_are_disjoint(const struct kernel_description *kernel, const struct binding *bindings);
+
+#endif

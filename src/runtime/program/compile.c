@@ -1,0 +1,113 @@
+#include "runtime/program/compile.h"
+
+#include <stdlib.h>
+
+#include "os/file.h"
+#include "os/lock.h"
+#include "os/module.h"
+#include "runtime/program/cache.h"
+#include "runtime/trace.h"
+
+static struct digest known_id;
+
+/* The first page of a program holds the linker's hash of all of it. */
+static void add_program(struct wire *wire, const char *path)
+{
+    uint8_t head[4096];
+    wire_raw(wire, head, path ? os_file_read_head(path, head, sizeof head) : 0);
+}
+
+/* WEFTCL_COMPILER may name a mere wrapper, so the installed compiler counts as well. */
+static void identify_compiler(void)
+{
+    struct wire wire = {0};
+    char *installed = os_path_join(settings.private_folder, "weftcl-compiler" OS_PROGRAM_SUFFIX);
+    wire_string(&wire, &(const char *){WEFTCL_VERSION});
+    add_program(&wire, installed);
+    add_program(&wire, settings.compiler_path);
+    known_id = digest_of(wire_written(&wire));
+    free(installed);
+    wire_free(&wire);
+}
+
+struct digest compiler_id(void)
+{
+    static struct os_once once;
+    os_once(&once, identify_compiler);
+    return known_id;
+}
+
+/* Combines a key with something else that the result depends on. */
+static struct digest extend_key(struct digest key, struct digest more)
+{
+    struct digest both[] = {key, more};
+    return digest_of((struct bytes){(const uint8_t *)both, sizeof both});
+}
+
+static bool request_key(struct request *request, struct digest *key)
+{
+    struct wire wire = {0};
+    wire_request(&wire, request);
+    *key = extend_key(compiler_id(), digest_of(wire_written(&wire)));
+    bool encoded = !wire.failed;
+    wire_free(&wire);
+    return encoded;
+}
+
+static bool is_unchanged(const struct dependency *dependency)
+{
+    size_t size;
+    char *content = os_file_read(dependency->path, &size);
+    bool unchanged = !content ? !dependency->exists
+                              : dependency->exists && digest_equal(dependency->digest,
+                                                                   digest_of((struct bytes){(uint8_t *)content, size}));
+    free(content);
+    return unchanged;
+}
+
+static bool load_current(struct digest key, struct response *response)
+{
+    bool current = cache_load(key, response);
+    for (uint32_t i = 0; current && i < response->reply.dependency_count; i++)
+        current = is_unchanged(&response->reply.dependencies[i]);
+    if (!current)
+        response_free(response);
+    return current;
+}
+
+void compile_to_ir(struct request request, struct response *response)
+{
+    uint64_t start_ns = trace_begin();
+    request.checks = settings.checks;
+    struct digest key;
+    bool keyed = request_key(&request, &key);
+
+    /* Only a program that includes files is tied to the directory that it was built in. */
+    char *directory = os_current_folder();
+    request.directory = directory ? directory : "";
+    struct digest local_key = extend_key(key, digest_of(bytes_of_string(request.directory)));
+
+    bool cached = keyed && (load_current(key, response) || load_current(local_key, response));
+    if (!cached) {
+        worker_ask(request, NULL, response);
+        if (keyed && response->reply.succeeded && !response->reply.unrepeatable)
+            cache_store(response->reply.dependency_count ? local_key : key, response);
+    }
+    free(directory);
+    trace_end("build", cached ? "cached program" : "compile program", start_ns);
+}
+
+void compile_to_object(struct request request, const struct portable_ir *program, struct response *response)
+{
+    request.target = settings.target;
+    struct digest key;
+    bool keyed = request_key(&request, &key);
+    key = extend_key(key, program->digest);
+    if (keyed && cache_load(key, response))
+        return;
+    uint64_t start_ns = trace_begin();
+    worker_ask(request, program, response);
+    trace_end("build", request.kind == REQUEST_KERNEL ? request.kernel : "program variables", start_ns);
+    if (keyed && response->reply.succeeded)
+        cache_store(key, response);
+}

@@ -1,0 +1,177 @@
+#include "runtime/program/heat.h"
+
+#include <stdlib.h>
+
+#include "os/clock.h"
+#include "os/thread.h"
+#include "runtime/program/module.h"
+
+enum {
+    HOT_NS = 10 * 1000 * 1000,
+    /* It takes two launches to tell which arguments stay the same. */
+    HOT_LAUNCHES = 2,
+    /* Each further variant waits until the kernel has run this many times as long as the earlier ones took to make. */
+    RUN_TIME_PER_COMPILE_TIME = 4,
+    MAX_HOT_COMPILES = 16,
+    TRACKED_SHAPES = 4,
+    COMPILE_STACK_BYTES = 512 << 10,
+};
+
+struct heat {
+    struct os_lock lock;
+    bool has_values;
+    unsigned compile_count;
+    struct shape_heat {
+        struct kernel_variant shape;
+        uint64_t work_ns;
+        uint64_t launches;
+    } shapes[TRACKED_SHAPES];
+
+    /* While `compiling` is set, the next two belong to the background thread. */
+    atomic_bool compiling;
+    struct kernel_variant wanted;
+    uint64_t compile_ns;
+
+    struct argument_history {
+        uint64_t value;
+        bool varies;
+    } arguments[];
+};
+
+static uint64_t integer_value(const struct argument_description *argument, const uint8_t *arguments)
+{
+    uint64_t value = 0;
+    memcpy(&value, arguments + argument->offset, argument->size);
+    return value;
+}
+
+static bool same_shape(const struct kernel_variant *a, const struct kernel_variant *b)
+{
+    return memcmp(a, b, offsetof(struct kernel_variant, pinned_count)) == 0;
+}
+
+static bool pins_hold(const struct kernel_description *description, const struct kernel_variant *variant,
+                      const uint8_t *arguments)
+{
+    for (uint32_t i = 0; i < variant->pinned_count; i++) {
+        const struct pinned_argument *pin = &variant->pinned[i];
+        if (pin->index >= description->argument_count || description->arguments[pin->index].kind != ARGUMENT_INTEGER ||
+            integer_value(&description->arguments[pin->index], arguments) != pin->value)
+            return false;
+    }
+    return true;
+}
+
+const struct variant_code *heat_find(const struct compiled_kernel *kernel, const struct kernel_variant *shape,
+                                     const uint8_t *arguments)
+{
+    const struct variant_code *code = kernel->variants[HOT_VARIANTS];
+    while (code && !(same_shape(&code->variant, shape) && pins_hold(kernel->description, &code->variant, arguments)))
+        code = code->next;
+    return code;
+}
+
+/* Returns with the lock taken and the arguments noted, or NULL. */
+static struct heat *observe(struct compiled_kernel *kernel, const uint8_t *arguments)
+{
+    const struct kernel_description *description = kernel->description;
+    struct heat *heat = kernel->heat;
+    if (!heat) {
+        struct heat *fresh = calloc(1, sizeof *heat + description->argument_count * sizeof *heat->arguments);
+        if (!fresh)
+            return NULL;
+        if (!atomic_compare_exchange_strong(&kernel->heat, &heat, fresh))
+            free(fresh);
+        heat = kernel->heat;
+    }
+    os_lock(&heat->lock);
+    for (uint32_t i = 0; i < description->argument_count; i++) {
+        struct argument_history *history = &heat->arguments[i];
+        if (description->arguments[i].kind != ARGUMENT_INTEGER) {
+            history->varies = true;
+            continue;
+        }
+        uint64_t value = integer_value(&description->arguments[i], arguments);
+        history->varies |= heat->has_values && value != history->value;
+        history->value = value;
+    }
+    heat->has_values = true;
+    return heat;
+}
+
+static struct kernel_variant pin_arguments(const struct compiled_kernel *kernel, const struct heat *heat,
+                                           const struct kernel_variant *shape)
+{
+    struct kernel_variant variant = *shape;
+    for (uint32_t i = 0; i < kernel->description->argument_count && variant.pinned_count < VARIANT_MAX_PINNED; i++)
+        if (!heat->arguments[i].varies)
+            variant.pinned[variant.pinned_count++] = (struct pinned_argument){i, heat->arguments[i].value};
+    return variant;
+}
+
+/* A new shape takes the place of the coolest. */
+static struct shape_heat *track(struct heat *heat, const struct kernel_variant *shape)
+{
+    struct shape_heat *coolest = &heat->shapes[0];
+    for (size_t i = 0; i < TRACKED_SHAPES; i++) {
+        if (same_shape(&heat->shapes[i].shape, shape))
+            return &heat->shapes[i];
+        if (heat->shapes[i].work_ns < coolest->work_ns)
+            coolest = &heat->shapes[i];
+    }
+    *coolest = (struct shape_heat){.shape = *shape};
+    return coolest;
+}
+
+static void compile_in_background(void *state)
+{
+    struct compiled_kernel *kernel = state;
+    struct heat *heat = kernel->heat;
+    uint64_t start_ns = os_now_ns();
+    variant_compile(kernel, &heat->wanted);
+    heat->compile_ns += os_now_ns() - start_ns;
+    heat->compiling = false;
+    module_release(kernel->module);
+}
+
+void heat_record(struct compiled_kernel *kernel, const struct kernel_variant *shape, const uint8_t *arguments,
+                 uint64_t work_ns)
+{
+    struct heat *heat = observe(kernel, arguments);
+    if (!heat)
+        return;
+    struct shape_heat *tracked = track(heat, shape);
+    tracked->work_ns += work_ns;
+    tracked->launches++;
+    /* The variant may have arrived while this launch ran. */
+    bool is_hot = !heat->compiling && heat->compile_count < MAX_HOT_COMPILES && tracked->launches >= HOT_LAUNCHES &&
+                  tracked->work_ns >= HOT_NS + RUN_TIME_PER_COMPILE_TIME * heat->compile_ns &&
+                  !heat_find(kernel, shape, arguments);
+    if (is_hot) {
+        heat->wanted = pin_arguments(kernel, heat, shape);
+        heat->compile_count++;
+        heat->compiling = true;
+        *tracked = (struct shape_heat){0};
+    }
+    os_unlock(&heat->lock);
+    if (!is_hot)
+        return;
+
+    module_retain(kernel->module);
+    if (!os_thread_start(compile_in_background, kernel, "weftcl-compile", COMPILE_STACK_BYTES)) {
+        heat->compiling = false;
+        module_release(kernel->module);
+    }
+}
+
+const struct variant_code *heat_force(struct compiled_kernel *kernel, const struct kernel_variant *shape,
+                                      const uint8_t *arguments)
+{
+    const struct variant_code *code = heat_find(kernel, shape, arguments);
+    struct heat *heat = code ? NULL : observe(kernel, arguments);
+    if (!heat)
+        return code;
+    struct kernel_variant variant = pin_arguments(kernel, heat, shape);
+    os_unlock(&heat->lock);
+    return variant_compile(kernel, &variant);
+}

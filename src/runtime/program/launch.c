@@ -1,0 +1,260 @@
+#include "runtime/program/launch.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "abi/program/options.h"
+#include "runtime/device.h"
+#include "runtime/error.h"
+#include "runtime/parallel.h"
+#include "runtime/program/heat.h"
+#include "runtime/program/module.h"
+#include "runtime/queue.h"
+#include "runtime/settings.h"
+
+enum { DEFAULT_PRIVATE_BYTES = 64 << 20 };
+
+/* One allocation, which ends with the argument block. */
+struct launch {
+    struct command command;
+    struct compiled_kernel *kernel;
+    const struct variant_code *code;
+    struct plan_request plan;
+    struct kernel_launch range;
+    struct binding bindings[];
+};
+
+/* One run of a launch. */
+struct run {
+    struct kernel_launch range;
+    const struct variant_code *code;
+    size_t scratch_offset;
+    atomic_bool assertion_failed;
+};
+
+static uint64_t align_for_kernel(uint64_t value)
+{
+    return (value + KERNEL_MEMORY_ALIGNMENT - 1) & -(uint64_t)KERNEL_MEMORY_ALIGNMENT;
+}
+
+static uint64_t expected_ns(const struct launch *launch)
+{
+    uint64_t rate = atomic_load_explicit(&launch->kernel->picoseconds_per_item, memory_order_relaxed);
+    uint64_t picoseconds;
+    if (!rate || __builtin_mul_overflow(rate, range_item_count(&launch->range), &picoseconds))
+        return COMMAND_COST_UNKNOWN;
+    return picoseconds / 1000;
+}
+
+/* Small changes are not stored, so that the threads that enqueue keep the cache line. */
+static void learn_cost(const struct launch *launch, uint64_t expected, uint64_t work_ns)
+{
+    if (work_ns > expected + expected / 2 || work_ns < expected - expected / 3 || expected == COMMAND_COST_UNKNOWN)
+        atomic_store_explicit(&launch->kernel->picoseconds_per_item,
+                              work_ns * 1000 / range_item_count(&launch->range) + 1, memory_order_relaxed);
+}
+
+static struct kernel_variant hot_shape(const struct launch *launch)
+{
+    struct plan_request plan = launch->plan;
+    if (arguments_are_disjoint(launch->kernel->description, launch->bindings))
+        plan.argument_flags |= VARIANT_DISJOINT_ARGUMENTS;
+    return plan_variant(&plan, &launch->range, PLAN_HOT);
+}
+
+static bool specializes(enum specialize when)
+{
+    return settings.specialize == when && !settings.checks;
+}
+
+void host_assert_fail(const struct kernel_launch *launch, const char *expression, const char *file, int32_t line,
+                      const char *function, const uint64_t ids[6])
+{
+    struct run *run = launch->host;
+    run->assertion_failed = true;
+    fprintf(stderr,
+            "%s:%" PRId32 ": %s: global id: [%" PRIu64 ",%" PRIu64 ",%" PRIu64 "], local id: [%" PRIu64 ",%" PRIu64
+            ",%" PRIu64 "] Assertion `%s` failed.\n",
+            file, line, function, ids[0], ids[1], ids[2], ids[3], ids[4], ids[5], expression);
+}
+
+/* A thread's memory holds padding, the `local` arguments, the scratch area, and padding again. */
+static void run_groups(void *state, uint64_t first, uint64_t end, void *memory)
+{
+    const struct run *run = state;
+    run->code->entry(&run->range, (char *)memory + KERNEL_LOCAL_PADDING, (char *)memory + run->scratch_offset, first,
+                     end);
+}
+
+static cl_int run_code(const struct launch *launch, const struct variant_code *code, cl_device_id device,
+                       uint64_t *work_ns)
+{
+    const struct kernel_launch *range = &launch->range;
+    struct run run = {*range, code, KERNEL_LOCAL_PADDING + align_for_kernel(range->local_argument_bytes), false};
+    run.range.host = &run;
+    struct parallel_loop loop = {
+        .run = run_groups,
+        .state = &run,
+        .count = range->group_count[0] * range->group_count[1] * range->group_count[2],
+        .scratch_bytes = run.scratch_offset + kernel_scratch_bytes(&code->needs, range) + KERNEL_LOCAL_PADDING,
+        .cost_ns = expected_ns(launch),
+        .flush_denormals = launch->kernel->module->option_flags & OPTION_DENORMS_ARE_ZERO,
+    };
+    cl_int error = parallel_for(device, &loop, work_ns);
+    if (error)
+        return error;
+    learn_cost(launch, loop.cost_ns, *work_ns);
+    if (launch->plan.traits & KERNEL_PRINTS)
+        fflush(stdout);
+    if (run.assertion_failed)
+        abort();
+    return CL_SUCCESS;
+}
+
+/* The hot variant is chosen here and not at the enqueue, so that it also reaches launches that are already queued. */
+static cl_int run_on(const struct launch *launch, cl_device_id device)
+{
+    struct compiled_kernel *kernel = launch->kernel;
+    const struct variant_code *hot = NULL;
+    if (kernel->variants[HOT_VARIANTS] && specializes(SPECIALIZE_HOT)) {
+        struct kernel_variant shape = hot_shape(launch);
+        hot = heat_find(kernel, &shape, launch->range.arguments);
+    }
+    uint64_t work_ns = 0;
+    cl_int error = run_code(launch, hot ? hot : launch->code, device, &work_ns);
+    if (!hot && work_ns >= HEAT_MIN_LAUNCH_NS && specializes(SPECIALIZE_HOT) &&
+        !(kernel->module->option_flags & OPTION_NO_OPTIMIZE)) {
+        struct kernel_variant shape = hot_shape(launch);
+        heat_record(kernel, &shape, launch->range.arguments, work_ns);
+    }
+    return error;
+}
+
+static cl_int run_launch(const struct command *command, cl_command_queue queue)
+{
+    return run_on((const struct launch *)command, queue->device);
+}
+
+static void finalize_launch(struct command *command)
+{
+    struct launch *launch = (struct launch *)command;
+    for (uint32_t i = 0; i < launch->kernel->description->argument_count; i++)
+        if (launch->bindings[i].object)
+            object_drop(launch->bindings[i].object);
+    module_release(launch->kernel->module);
+}
+
+static const struct command_class launch_class = {run_launch, finalize_launch};
+
+static cl_int check_memory(const struct kernel_description *kernel, uint64_t local_argument_bytes)
+{
+    uint64_t limit = device_limits.local_memory_bytes;
+    if (local_argument_bytes > limit || kernel->local_bytes > limit - local_argument_bytes)
+        return fail(CL_OUT_OF_RESOURCES,
+                    "kernel %s needs %" PRIu64 " bytes of local memory for variables and %" PRIu64
+                    " for arguments, but the limit is %" PRIu64,
+                    kernel->name, kernel->local_bytes, local_argument_bytes, limit);
+    limit = settings.private_memory_bytes ? settings.private_memory_bytes : DEFAULT_PRIVATE_BYTES;
+    if (kernel->private_bytes > limit)
+        return fail(CL_OUT_OF_RESOURCES,
+                    "kernel %s needs %" PRIu64 " bytes of private memory, but the limit is %" PRIu64, kernel->name,
+                    kernel->private_bytes, limit);
+    return CL_SUCCESS;
+}
+
+/* Gives whether any argument is shared with the host. */
+static bool copy_arguments(struct launch *launch, struct arguments arguments)
+{
+    const struct kernel_description *kernel = launch->kernel->description;
+    bool shared = false;
+    for (uint32_t i = 0; i < kernel->argument_count; i++) {
+        launch->bindings[i] = arguments.bindings[i];
+        shared |= arguments.bindings[i].is_shared;
+        if (arguments.bindings[i].object)
+            object_hold(arguments.bindings[i].object);
+    }
+    uint8_t *block = (uint8_t *)&launch->bindings[kernel->argument_count];
+    block += -(uintptr_t)block % KERNEL_MEMORY_ALIGNMENT;
+    if (kernel->argument_bytes)
+        memcpy(block, arguments.block, kernel->argument_bytes);
+    launch->range.arguments = block;
+    launch->range.local_argument_bytes = arguments_place_local(kernel, launch->bindings, block);
+    return shared;
+}
+
+__attribute__((cold)) static cl_int fail_to_compile(const struct compiled_kernel *kernel)
+{
+    return fail(CL_OUT_OF_RESOURCES, "kernel %s: %s", kernel->description->name, module_last_log(kernel->module));
+}
+
+static cl_int choose_code(struct launch *launch, cl_device_id device)
+{
+    struct compiled_kernel *kernel = launch->kernel;
+    launch->plan = kernel->plan;
+    launch->plan.thread_count = device->compute_units;
+    if (kernel->module->variable_bytes < VARIANT_SMALL_OBJECT_BYTES &&
+        arguments_are_small(kernel->description, launch->bindings))
+        launch->plan.argument_flags = VARIANT_SMALL_OBJECTS;
+    plan_groups(&launch->plan, &launch->range);
+
+    if (specializes(SPECIALIZE_ALWAYS)) {
+        struct kernel_variant shape = hot_shape(launch);
+        launch->code = heat_force(kernel, &shape, launch->range.arguments);
+    } else {
+        launch->code = variant_for_launch(kernel, &launch->plan, &launch->range);
+    }
+    return launch->code ? CL_SUCCESS : fail_to_compile(kernel);
+}
+
+cl_int launch_create(struct compiled_kernel *kernel, struct arguments arguments, const struct range *range,
+                     cl_device_id device, struct command **command)
+{
+    const struct kernel_description *description = kernel->description;
+    struct kernel_launch resolved;
+    cl_int error = range_resolve(kernel, range, &resolved);
+    if (error)
+        return error;
+    if (!range_item_count(&resolved)) {
+        *command = command_create_empty(CL_COMMAND_NDRANGE_KERNEL);
+        return *command ? CL_SUCCESS : fail_out_of_memory();
+    }
+
+    size_t size = sizeof(struct launch) + description->argument_count * sizeof(struct binding) +
+                  KERNEL_MEMORY_ALIGNMENT + description->argument_bytes;
+    struct launch *launch = command_create(size, &launch_class, CL_COMMAND_NDRANGE_KERNEL);
+    if (!launch)
+        return fail_out_of_memory();
+    module_retain(kernel->module);
+    launch->command.label = description->name;
+    launch->kernel = kernel;
+    launch->range = resolved;
+    bool shared = copy_arguments(launch, arguments) || (description->traits & KERNEL_FOLLOWS_POINTERS);
+
+    error = check_memory(description, launch->range.local_argument_bytes);
+    if (!error)
+        error = choose_code(launch, device);
+    if (error) {
+        command_release(&launch->command);
+        return error;
+    }
+    if (!shared)
+        launch->command.cost_ns = expected_ns(launch);
+    *command = &launch->command;
+    return CL_SUCCESS;
+}
+
+cl_int launch_alone(struct compiled_kernel *kernel)
+{
+    if (kernel->description->argument_count)
+        return fail(CL_INVALID_KERNEL_ARGS, "kernel %s has arguments", kernel->description->name);
+    struct command *command;
+    struct range one_item = {.work_dim = 1, .global_size = &(size_t){1}};
+    cl_int error = launch_create(kernel, (struct arguments){0}, &one_item, device_root(), &command);
+    if (error)
+        return error;
+    const struct launch *launch = (const struct launch *)command;
+    error = run_code(launch, launch->code, device_root(), &(uint64_t){0});
+    command_release(command);
+    return error;
+}

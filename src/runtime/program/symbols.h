@@ -1,0 +1,8 @@
+/* The functions of the library that kernels may call; abi/program/host.h lists them. */
+#ifndef WEFTCL_RUNTIME_PROGRAM_SYMBOLS_H
+#define WEFTCL_RUNTIME_PROGRAM_SYMBOLS_H
+
+/* NULL if there is none of this name. */
+void *host_symbol_address(const char *name);
+
+#endif

@@ -1,0 +1,168 @@
+#include "runtime/program/variants.h"
+
+#include <stdlib.h>
+
+#include "abi/program/options.h"
+#include "runtime/device.h"
+#include "runtime/error.h"
+#include "runtime/program/compile.h"
+#include "runtime/program/module.h"
+#include "runtime/settings.h"
+
+/* Launches of further shapes share general variants. */
+enum { MAX_SHAPED_VARIANTS = 3 };
+
+/* Bounds the scratch area of a group whose private memory lives across barriers. */
+#define GROUP_PRIVATE_BYTES (UINT64_C(1) << 30)
+
+struct binder {
+    const struct compiled_kernel *kernel;
+    struct variant_code *code;
+};
+
+static uint64_t max_group_size(const struct kernel_description *description)
+{
+    uint64_t size = device_limits.max_work_group_size;
+    while (size > 1 && description->private_bytes > GROUP_PRIVATE_BYTES / size)
+        size /= 2;
+    return size;
+}
+
+void compiled_kernel_init(struct compiled_kernel *kernel, struct module *module,
+                          const struct kernel_description *description)
+{
+    uint32_t required = description->required_sub_group_size;
+    *kernel = (struct compiled_kernel){
+        .module = module,
+        .description = description,
+        .plan = {.traits = description->traits,
+                 .sub_group_size = required ? required : device_limits.sub_group_size,
+                 .forced_width = settings.width,
+                 .max_group_size = max_group_size(description)},
+    };
+}
+
+static void free_code(struct variant_code *code)
+{
+    debugger_remove(&code->debugger_entry);
+    loader_unload(&code->object);
+    free(code);
+}
+
+void compiled_kernel_free(struct compiled_kernel *kernel)
+{
+    for (int list = 0; list < VARIANT_LIST_COUNT; list++) {
+        for (struct variant_code *code = kernel->variants[list], *next; code; code = next) {
+            next = code->next;
+            free_code(code);
+        }
+    }
+    free(kernel->heat);
+}
+
+static void *resolve(void *state, const char *name)
+{
+    const struct binder *binder = state;
+    return module_resolve(binder->kernel->module, name);
+}
+
+static void define(void *state, const struct loaded_symbol *symbol)
+{
+    const struct binder *binder = state;
+    const size_t prefix = strlen(KERNEL_ENTRY_PREFIX);
+    if (symbol->is_function)
+        profiler_add(symbol);
+    if (symbol->is_function && strncmp(symbol->name, KERNEL_ENTRY_PREFIX, prefix) == 0 &&
+        strcmp(symbol->name + prefix, binder->kernel->description->name) == 0)
+        binder->code->entry = (kernel_entry *)symbol->address;
+    if (strcmp(symbol->name, KERNEL_NEEDS_SYMBOL) == 0 && symbol->size == sizeof binder->code->needs)
+        memcpy(&binder->code->needs, symbol->address, symbol->size);
+}
+
+const struct variant_code *variant_load(struct compiled_kernel *kernel, const struct kernel_variant *variant,
+                                        struct bytes file)
+{
+    struct variant_code *code = calloc(1, sizeof *code);
+    if (!code)
+        return NULL;
+    code->variant = *variant;
+    char error[LOADER_ERROR_BYTES] = "it lacks the kernel's symbols";
+    struct linker linker = {resolve, define, &(struct binder){kernel, code}};
+    if (!loader_load(&code->object, file, &linker, error) || !code->entry || !code->needs.width) {
+        module_log(kernel->module, "error: cannot load the code of kernel %s: %s\n", kernel->description->name, error);
+        free_code(code);
+        return NULL;
+    }
+    debugger_add(&code->debugger_entry, &code->object);
+
+    int list = variant->flags & VARIANT_HOT ? HOT_VARIANTS : ORDINARY_VARIANTS;
+    code->next = kernel->variants[list];
+    while (!atomic_compare_exchange_weak(&kernel->variants[list], &code->next, code)) {
+    }
+    kernel->ordinary_count += list == ORDINARY_VARIANTS;
+    return code;
+}
+
+/* Where the width is the size of a sub-group it cannot change, and a hot variant can simply be done without. */
+static bool may_fall_back(const struct compiled_kernel *kernel, const struct kernel_variant *variant)
+{
+    return variant->width != 1 && !(kernel->description->traits & KERNEL_SEES_SUB_GROUPS) &&
+           !(variant->flags & VARIANT_HOT);
+}
+
+const struct variant_code *variant_compile(struct compiled_kernel *kernel, const struct kernel_variant *variant)
+{
+    struct module *module = kernel->module;
+    const char *name = kernel->description->name;
+    struct request request = {
+        .kind = REQUEST_KERNEL, .option_flags = module->option_flags, .kernel = name, .variant = *variant};
+    struct response response;
+    compile_to_object(request, &module->ir, &response);
+    if (!response.reply.succeeded && may_fall_back(kernel, variant)) {
+        module_log(module, "%swarning: kernel %s could not be vectorized; retrying at width 1\n", response.reply.log,
+                   name);
+        log_note("kernel %s could not be vectorized; retrying at width 1: %.*s", name,
+                 (int)strcspn(response.reply.log, "\n"), response.reply.log);
+        response_free(&response);
+        request.variant.width = 1;
+        compile_to_object(request, &module->ir, &response);
+    }
+
+    const struct variant_code *code = NULL;
+    if (response.reply.succeeded)
+        code = variant_load(kernel, variant, response.reply.content);
+    else
+        module_log(module, "%serror: cannot compile kernel %s\n", response.reply.log, name);
+    response_free(&response);
+    return code;
+}
+
+static const struct variant_code *find(struct compiled_kernel *kernel, const struct kernel_variant *variant)
+{
+    const struct variant_code *code = atomic_load_explicit(&kernel->variants[ORDINARY_VARIANTS], memory_order_acquire);
+    while (code && memcmp(&code->variant, variant, offsetof(struct kernel_variant, pinned)) != 0)
+        code = code->next;
+    return code;
+}
+
+const struct variant_code *variant_for_launch(struct compiled_kernel *kernel, const struct plan_request *plan,
+                                              const struct kernel_launch *launch)
+{
+    struct kernel_variant variant = plan_variant(plan, launch, PLAN_SHAPED);
+    variant.checks = settings.checks;
+    const struct variant_code *code = find(kernel, &variant);
+    if (!code && kernel->ordinary_count >= MAX_SHAPED_VARIANTS) {
+        variant = plan_variant(plan, launch, PLAN_GENERAL);
+        variant.checks = settings.checks;
+        code = find(kernel, &variant);
+    }
+    if (code)
+        return code;
+
+    os_lock(&kernel->compiling);
+    code = find(kernel, &variant);
+    if (!code)
+        code = variant_compile(kernel, &variant);
+    os_unlock(&kernel->compiling);
+    return code;
+}
