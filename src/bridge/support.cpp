@@ -22,3 +22,8 @@ void bridge_on_exhaustion(void (*handler)(void))
     std::set_new_handler(handler);
     install_bad_alloc_error_handler([](void *, const char *, bool) { std::get_new_handler()(); });
 }
+
+void bridge_add_global_attribute(LLVMValueRef variable, const char *name, const char *value)
+{
+    unwrap<GlobalVariable>(variable)->addAttribute(name, value);
+}

@@ -8,6 +8,7 @@ LLVM_C_EXTERN_C_BEGIN
 
 /* A string attribute of a function or variable, or NULL. */
 LLVMAttributeRef bridge_string_attribute(LLVMValueRef global, const char *name);
+void bridge_add_global_attribute(LLVMValueRef variable, const char *name, const char *value);
 
 /* A symbol as its source spells it, for LLVMDisposeMessage(). */
 char *bridge_demangle(const char *name);

@@ -66,7 +66,6 @@ const uint32_t spirv_capabilities[] = {
     SpvCapabilityLongCompositesINTEL,
     SpvCapabilityMemoryAccessAliasingINTEL,
     SpvCapabilityUnstructuredLoopControlsINTEL,
-    SpvCapabilityVariableLengthArrayINTEL,
     SPIRV_CAPABILITY_GLOBAL_VARIABLE_DECORATIONS,
 };
 const size_t spirv_capability_count = sizeof spirv_capabilities / sizeof *spirv_capabilities;
@@ -90,7 +89,6 @@ const char *const spirv_extensions[] = {
     "SPV_INTEL_optnone",
     "SPV_INTEL_subgroups",
     "SPV_INTEL_unstructured_loop_controls",
-    "SPV_INTEL_variable_length_array",
     "SPV_KHR_bit_instructions",
     "SPV_KHR_expect_assume",
     "SPV_KHR_float_controls",

@@ -1,0 +1,95 @@
+/* Constants and specialization constants. */
+#include "compiler/spirv/reader.h"
+
+/* The value that the application gave the current constant, or NULL. */
+static const uint64_t *specialization(struct reader *reader)
+{
+    struct operands operands;
+    if (!spv_decoration(reader->result, SpvDecorationSpecId, &operands))
+        return NULL;
+    uint32_t id = spv_word_of(reader, &operands);
+    for (size_t i = reader->specialization_count; i-- > 0;)
+        if (reader->specializations[i].id == id)
+            return &reader->specializations[i].value;
+    return NULL;
+}
+
+static LLVMValueRef read_bool(struct reader *reader, bool value)
+{
+    const uint64_t *given = specialization(reader);
+    return spv_number(spv_integer(reader->emitter, 1, 1), given ? *given != 0 : value);
+}
+
+LLVMValueRef spv_next_number(struct reader *reader, LLVMTypeRef type, const uint64_t *replacement)
+{
+    unsigned bits = spv_bits(type), count = (bits + 63) / 64;
+    if (bits < 2 || spv_length(type) != 1)
+        spv_fail(reader->emitter, "the type is not a number");
+    uint64_t *words = ARENA_NEW(reader->arena, uint64_t, count);
+    for (unsigned bit = 0; bit < bits; bit += 32)
+        words[bit / 64] |= (uint64_t)spv_next_word(reader) << bit % 64;
+    if (replacement)
+        words[0] = *replacement;
+    return LLVMConstBitCast(LLVMConstIntOfArbitraryPrecision(spv_integer(reader->emitter, bits, 1), count, words),
+                            type);
+}
+
+static bool holds_image(LLVMTypeRef type)
+{
+    if (spv_is(type, LLVMArrayTypeKind))
+        return holds_image(LLVMGetElementType(type));
+    for (unsigned i = 0; spv_is(type, LLVMStructTypeKind) && i < LLVMCountStructElementTypes(type); i++)
+        if (holds_image(LLVMStructGetTypeAtIndex(type, i)))
+            return true;
+    return spv_is_handle(type, "spirv.Image");
+}
+
+LLVMValueRef spv_null(struct reader *reader, LLVMTypeRef type)
+{
+    if (spv_is(type, LLVMVoidTypeKind) || holds_image(type))
+        spv_fail(reader->emitter, "the type has no null value");
+    return LLVMConstNull(type);
+}
+
+static void read_sampler(struct reader *reader)
+{
+    /* The bits of a sampler_t in OpenCL C. */
+    enum { NORMALIZED = 1, ADDRESSING_SHIFT = 1, NEAREST = 0x10, LINEAR = 0x20 };
+    uint32_t addressing = spv_next_word(reader), is_normalized = spv_next_word(reader), filter = spv_next_word(reader);
+    if (!spv_is_handle(spv_result_type(reader), "spirv.Sampler") || addressing > SpvSamplerAddressingModeRepeatMirrored)
+        spv_fail(reader->emitter, "it is not a valid sampler");
+    uint32_t bits = addressing << ADDRESSING_SHIFT | (is_normalized ? NORMALIZED : 0) | (filter ? LINEAR : NEAREST);
+    spv_define(reader, ID_SAMPLER)->value = spv_i32(reader->emitter, bits);
+}
+
+static void read_operation(struct reader *reader)
+{
+    uint32_t opcode = spv_next_word(reader);
+    reader->grammar = grammar_find(&grammar_instructions, opcode);
+    if (!reader->grammar || !reader->grammar->has_type)
+        spv_fail(reader->emitter, "opcode %u does not compute a value", opcode);
+    reader->emitter->instruction = arena_format(reader->arena, "OpSpecConstantOp %s", reader->grammar->name);
+    spv_read_computation(reader);
+}
+
+bool spv_read_constant(struct reader *reader)
+{
+    switch (reader->grammar->number) {
+    case SpvOpConstantTrue:
+    case SpvOpSpecConstantTrue: spv_define_value(reader, read_bool(reader, true)); break;
+    case SpvOpConstantFalse:
+    case SpvOpSpecConstantFalse: spv_define_value(reader, read_bool(reader, false)); break;
+    case SpvOpConstant:
+    case SpvOpSpecConstant:
+        spv_define_value(reader, spv_next_number(reader, spv_result_type(reader), specialization(reader)));
+        break;
+    case SpvOpConstantNull: spv_define_value(reader, spv_null(reader, spv_result_type(reader))); break;
+    case SpvOpConstantSampler: read_sampler(reader); break;
+    case SpvOpSpecConstantOp: read_operation(reader); break;
+    case SpvOpUndef:
+    case SpvOpConstantComposite:
+    case SpvOpSpecConstantComposite: spv_read_computation(reader); break;
+    default: return false;
+    }
+    return true;
+}
