@@ -9,6 +9,8 @@
 
 /* Starts a detached thread that takes none of the host's asynchronous signals. */
 bool os_thread_start(void (*run)(void *), void *argument, const char *name, size_t stack_bytes);
+/* Makes a call during which any thread that is started takes none of them either. */
+void os_call_without_signals(void (*call)(void *), void *argument);
 uint64_t os_thread_id(void);
 void os_thread_yield(void);
 

@@ -39,7 +39,11 @@ void *command_create(size_t size, const struct command_class *class, cl_command_
 /* A command with nothing to do but take its turn: a marker, a map of host memory, a migration. */
 struct command *command_create_empty(cl_command_type type);
 
+/* Runs it, under its own name in errors and in the trace. */
+cl_int command_run(const struct command *command, cl_command_queue queue);
+
 void command_retain(struct command *command);
+/* Takes NULL. */
 void command_release(struct command *command);
 
 #endif

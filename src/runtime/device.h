@@ -45,6 +45,9 @@ struct _cl_device_id {
 /* Set by the time that a device handle exists. */
 extern struct device_limits device_limits;
 
+/* Call once, after settings_load(). */
+void device_start(void);
+
 /* NULL if the CPU cannot run the target. */
 cl_device_id device_root(void);
 cl_device_id device_create_part(cl_device_id parent, cl_uint compute_units,

@@ -2,6 +2,7 @@
 #ifndef WEFTCL_RUNTIME_ERROR_H
 #define WEFTCL_RUNTIME_ERROR_H
 
+#include "runtime/log.h"
 #include "runtime/opencl.h"
 
 /* What this thread is doing for the application. The API layer and the scheduler open these. */
@@ -19,9 +20,5 @@ __attribute__((format(printf, 2, 3), cold)) void error_report(cl_int code, const
 /* Reports and gives the code, at any depth: `return fail(CL_INVALID_VALUE, "size is 0");` */
 #define fail(code, ...) (error_report(code, __VA_ARGS__), (code))
 #define fail_out_of_memory() fail(CL_OUT_OF_HOST_MEMORY, "an allocation failed")
-
-/* A line "weftcl: ..." on standard error: always, and only under WEFTCL_LOG. */
-__attribute__((format(printf, 1, 2), cold)) void log_warning(const char *format, ...);
-__attribute__((format(printf, 1, 2), cold)) void log_note(const char *format, ...);
 
 #endif

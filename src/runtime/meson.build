@@ -1,6 +1,9 @@
 opencl_headers = dependency('OpenCL-Headers')
 
-library_sources = []
+settings_sources = files('config.c', 'log.c', 'settings.c')
+library_sources = settings_sources + files(
+    'command.c', 'context.c', 'destructor.c', 'device.c', 'error.c', 'event.c', 'lender.c', 'names.c', 'object.c',
+    'parallel.c', 'placement.c', 'queue.c', 'scheduler.c', 'scratch.c', 'trace.c')
 subdir('memory')
 subdir('plan')
 subdir('program')

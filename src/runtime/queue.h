@@ -15,7 +15,22 @@ struct _cl_command_queue {
     cl_uint size; /* of an on-device queue */
     cl_queue_properties properties[QUEUE_MAX_PROPERTIES];
     size_t property_length;
+
+    struct os_lock lock;
+    /* The events that have not retired, in the order of submission. Each is held while it is listed. */
+    cl_event oldest, newest;
+    cl_event barrier; /* the newest barrier among them */
+    uint64_t submitted;
+
+    cl_command_queue next_in_process;
 };
+
+struct event_list;
+
+/* Sets up what happens to queues in a forked child. */
+void queue_watch_forks(void);
+
+cl_command_queue queue_create(cl_context context, cl_device_id device, cl_command_queue_properties flags);
 
 /* The arguments that all clEnqueue calls share. */
 struct enqueue {
@@ -28,6 +43,9 @@ struct enqueue {
 
 /* Takes over the caller's reference to `command`, also on failure. A NULL command is a failed allocation. */
 cl_int queue_submit(const struct enqueue *request, struct command *command);
+/* Takes an event that has ended off its queue. One whose turn has thereby come may join `ready`. */
+void queue_retire(cl_event event, struct event_list *ready);
+
 /* Returns once everything submitted so far has ended. */
 void queue_finish(cl_command_queue queue);
 /* The same for every queue of a context. */

@@ -58,6 +58,14 @@ bool os_thread_start(void (*run)(void *), void *argument, const char *name, size
     return !error;
 }
 
+void os_call_without_signals(void (*call)(void *), void *argument)
+{
+    sigset_t previous;
+    block_asynchronous_signals(&previous);
+    call(argument);
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+}
+
 uint64_t os_thread_id(void)
 {
     return (uint64_t)syscall(SYS_gettid);

@@ -1,0 +1,38 @@
+#include "bridge/tbb.h"
+
+#include <exception>
+
+#include <oneapi/tbb/global_control.h>
+#include <oneapi/tbb/task_arena.h>
+
+namespace {
+
+unsigned worker_limit()
+{
+    return static_cast<unsigned>(tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism)) - 1;
+}
+
+void *create_arena(unsigned workers)
+{
+    try {
+        auto *arena = new tbb::task_arena(static_cast<int>(workers), 0);
+        arena->initialize();
+        return arena;
+    } catch (const std::exception &) {
+        return nullptr;
+    }
+}
+
+int enqueue(void *arena, void (*task)())
+{
+    try {
+        static_cast<tbb::task_arena *>(arena)->enqueue([task] { task(); });
+        return 1;
+    } catch (const std::exception &) {
+        return 0;
+    }
+}
+
+} // namespace
+
+extern "C" __attribute__((visibility("default"))) const tbb_bridge weftcl_tbb_bridge = {worker_limit, create_arena, enqueue};
