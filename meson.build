@@ -18,4 +18,5 @@ threads = dependency('threads')
 private_libdir = get_option('libdir') / 'weftcl'
 
 subdir('src')
+subdir('vendors')
 subdir('tests')

@@ -3,6 +3,7 @@
 #define VERSION(major, minor, patch) ((major) << 22 | (minor) << 12 | (patch))
 
 static const struct feature extensions[] = {
+    {"cl_ext_cxx_for_opencl", VERSION(1, 0, 0)},
     {"cl_ext_float_atomics", VERSION(1, 0, 0)},
     {"cl_intel_device_attribute_query", VERSION(1, 0, 0)},
     {"cl_intel_devicelib_assert", VERSION(1, 0, 0)},
@@ -42,6 +43,7 @@ static const struct feature extensions[] = {
     {"cl_khr_spirv_linkonce_odr", VERSION(1, 0, 0)},
     {"cl_khr_spirv_no_integer_wrap_decoration", VERSION(1, 0, 0)},
     {"cl_khr_spirv_queries", VERSION(1, 0, 0)},
+    {"cl_khr_srgb_image_writes", VERSION(1, 0, 0)},
     {"cl_khr_subgroup_ballot", VERSION(1, 0, 0)},
     {"cl_khr_subgroup_clustered_reduce", VERSION(1, 0, 0)},
     {"cl_khr_subgroup_extended_types", VERSION(1, 0, 0)},

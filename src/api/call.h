@@ -1,5 +1,5 @@
 /*
- * What all entry points share. They are defined under their standard names, are listed in entry_points.h, and
+ * What all entry points share. They are defined under their standard names, are listed in dispatch.c, and
  * never call each other.
  */
 #ifndef WEFTCL_API_CALL_H
@@ -45,7 +45,11 @@ static inline void *api_result(void *result, cl_int error, cl_int *errcode_ret)
     return error == CL_SUCCESS ? result : NULL;
 }
 
-/* Checks the queue, which must be a host queue, and the wait list. Then build a command and call queue_submit(). */
+/* Checks that each of `count` events is valid and belongs to the context; `invalid` is the code if one is not valid. */
+cl_int api_check_events(cl_context context, cl_uint count, const cl_event *events, cl_int invalid);
+
+cl_int api_check_host_queue(cl_command_queue queue);
+/* Checks the queue and the wait list. Then build a command and call queue_submit(). */
 cl_int api_check_enqueue(const struct enqueue *request);
 
 #endif

@@ -22,6 +22,8 @@ struct info_field {
 #define INFO_FIELD(name, type, member) {name, offsetof(type, member), sizeof(__typeof__(((type *)0)->member))}
 #define INFO_VALUE(out, type, value) info_bytes(out, &(type){value}, sizeof(type))
 
+/* For an answer that the caller writes itself, on success and if `out.value` is not NULL. */
+cl_int info_reserve(struct info_out out, size_t size);
 cl_int info_bytes(struct info_out out, const void *data, size_t size);
 cl_int info_string(struct info_out out, const char *text);
 /* Answers with a member of `object`, or as info_unknown() does. */

@@ -1,2 +1,16 @@
+library_sources += files(
+    'call.c', 'context.c', 'device.c', 'device_info.c', 'dispatch.c', 'event.c', 'graphics_sharing.c', 'info.c',
+    'native_kernel.c', 'platform.c', 'queue.c')
 subdir('memory')
 subdir('program')
+
+# The loader exports the same names as we do, so ours are bound at link time. Threads outlive a dlclose().
+library_link_args = cc.get_supported_link_arguments('-Wl,-Bsymbolic', '-Wl,-z,nodelete', '-Wl,--gc-sections')
+
+weftcl_library = shared_library(
+    'weftcl', library_sources,
+    dependencies: [abi_dep, opencl_headers],
+    link_args: library_link_args,
+    install: true)
+
+subdir('weftcl')

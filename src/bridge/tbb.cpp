@@ -5,7 +5,8 @@
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/task_arena.h>
 
-namespace {
+namespace
+{
 
 unsigned worker_limit()
 {
@@ -35,4 +36,5 @@ int enqueue(void *arena, void (*task)())
 
 } // namespace
 
-extern "C" __attribute__((visibility("default"))) const tbb_bridge weftcl_tbb_bridge = {worker_limit, create_arena, enqueue};
+extern "C" __attribute__((visibility("default")))
+const tbb_bridge weftcl_tbb_bridge = {worker_limit, create_arena, enqueue};

@@ -25,6 +25,8 @@ char *os_cache_folder(void);
 bool os_file_info(const char *path, struct os_file_info *info);
 /* The whole of a regular file, and a terminating zero that `size` does not count. `size` may be NULL. */
 char *os_file_read(const char *path, size_t *size);
+/* The same, but fails unless the file that it opened is private. */
+char *os_file_read_private(const char *path, size_t *size);
 /* Reads up to `size` bytes from the start of a regular file, and says how many; 0 on failure. */
 size_t os_file_read_head(const char *path, void *data, size_t size);
 /* Readers see the old file or the new one, never a part. A killed writer leaves a file named PATH.tmpXXXXXX. */

@@ -22,6 +22,11 @@ struct os_cpu_place {
 unsigned os_cpu_count(void);
 uint64_t os_memory_bytes(void);
 
+/* 0 if it is not known. */
+unsigned os_cpu_megahertz(void);
+/* Of the second-level cache, or 0. */
+uint64_t os_cache_bytes(void);
+
 /* The CPUs that the process may run on. */
 void os_process_cpus(struct os_cpu_set *cpus);
 struct os_cpu_place os_cpu_place(unsigned cpu);

@@ -29,6 +29,12 @@ cl_context context_create(const cl_device_id *devices, cl_uint device_count, con
 /* The position in `devices`, or -1. Safe on any pointer. */
 int context_device_index(cl_context context, cl_device_id device);
 
+/* To be read and written under the context's lock. */
+static inline cl_command_queue *context_device_queue(cl_context context, cl_device_id device)
+{
+    return &context->device_queues[context_device_index(context, device)];
+}
+
 static inline bool context_has_device(cl_context context, cl_device_id device)
 {
     return context_device_index(context, device) >= 0;

@@ -21,6 +21,9 @@ enum {
     DEVICE_MAX_QUEUE_BYTES = 16 << 20,
     DEVICE_MIN_SUB_GROUP_SIZE = 4,
     DEVICE_MAX_SUB_GROUP_SIZE = 64,
+    DEVICE_MUTABLE_FIELDS = CL_MUTABLE_DISPATCH_GLOBAL_OFFSET_KHR | CL_MUTABLE_DISPATCH_GLOBAL_SIZE_KHR |
+                            CL_MUTABLE_DISPATCH_LOCAL_SIZE_KHR | CL_MUTABLE_DISPATCH_ARGUMENTS_KHR |
+                            CL_MUTABLE_DISPATCH_EXEC_INFO_KHR,
 };
 
 /* The limits that depend on the machine or the settings. They hold for every device. */

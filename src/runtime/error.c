@@ -16,7 +16,8 @@ static cl_context context_of(const struct object *object)
 void error_report(cl_int code, const char *cause, ...)
 {
     char line[LOG_LINE_BYTES];
-    int length = snprintf(line, sizeof line, "%.200s: %s: ", error_scope ? error_scope->name : "OpenCL", error_name(code));
+    int length =
+        snprintf(line, sizeof line, "%.200s: %s: ", error_scope ? error_scope->name : "OpenCL", error_name(code));
     va_list arguments;
     va_start(arguments, cause);
     vsnprintf(line + length, sizeof line - (size_t)length, cause, arguments);

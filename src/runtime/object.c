@@ -30,6 +30,16 @@ void object_retain(void *handle)
     atomic_fetch_add_explicit(&((struct object *)handle)->references, APPLICATION_REFERENCE, memory_order_relaxed);
 }
 
+bool object_retain_if_alive(void *handle)
+{
+    struct object *object = handle;
+    uint64_t references = atomic_load(&object->references);
+    while (references &&
+           !atomic_compare_exchange_weak(&object->references, &references, references + APPLICATION_REFERENCE))
+        continue;
+    return references != 0;
+}
+
 bool object_release(void *handle)
 {
     struct object *object = handle;

@@ -48,6 +48,8 @@ static inline bool object_is(const void *handle, enum object_kind kind)
 
 /* The application's references. Releasing returns false, and does nothing, if it has none left. */
 void object_retain(void *handle);
+/* For a pointer that holds no reference, under the lock with which `destroy` clears it. False if it is too late. */
+bool object_retain_if_alive(void *handle);
 bool object_release(void *handle);
 cl_uint object_reference_count(const void *handle);
 

@@ -21,7 +21,9 @@ enum {
     LONG_LOOP_NS = 100000,
     /* A piece is this fraction of what is left of its share. */
     PIECE_DIVISOR = 6,
-    /* Further threads join these in pairs and more. */
+    SAMPLE_DIVISOR = 8,
+    SURPRISING_SAMPLE_NS = 5000,
+    /* Any further threads only help with others' shares. */
     MAX_SHARES = 128,
 };
 
@@ -108,43 +110,58 @@ static void help(struct shared_loop *shared)
     }
 }
 
-static uint64_t smallest_piece(const struct parallel_loop *loop)
+static unsigned thread_count(cl_device_id device, uint64_t count, uint64_t cost_ns)
 {
-    if (settings.schedule == SCHEDULE_STATIC)
-        return UINT64_MAX;
-    return loop->count / (loop->cost_ns / SMALLEST_PIECE_NS) + 1;
+    uint64_t threads = cost_ns / COST_PER_THREAD_NS < count ? cost_ns / COST_PER_THREAD_NS : count;
+    return threads < device->compute_units ? (unsigned)threads : device->compute_units;
 }
 
-__attribute__((noinline)) static uint64_t run_spread(const struct parallel_loop *loop, unsigned threads, void *scratch)
+/* Runs the iterations from `first` on. Not inlined, to keep its large frame off the path of short loops. */
+__attribute__((noinline)) static uint64_t run_spread(const struct parallel_loop *loop, uint64_t first, uint64_t cost_ns,
+                                                     unsigned threads, void *scratch)
 {
     struct spread spread;
     spread.shared = (struct shared_loop){.help = help, .vacancies = threads - 1};
     spread.loop = loop;
-    spread.smallest_piece = smallest_piece(loop);
+    spread.smallest_piece =
+        settings.schedule == SCHEDULE_STATIC ? UINT64_MAX : (loop->count - first) / (cost_ns / SMALLEST_PIECE_NS) + 1;
     spread.share_count = threads < MAX_SHARES ? threads : MAX_SHARES;
     atomic_init(&spread.work_ns, 0);
-
-    uint64_t first = 0;
     for (unsigned i = 0; i < spread.share_count; i++) {
         uint64_t end = first + (loop->count - first) / (spread.share_count - i);
         spread.shares[i] = (struct share){.next = first, .end = end};
         first = end;
     }
 
-    scheduler_share(&spread.shared, loop->cost_ns >= LONG_LOOP_NS);
+    scheduler_share(&spread.shared, cost_ns >= LONG_LOOP_NS);
     take_part(&spread, scratch);
     scheduler_withdraw(&spread.shared);
     return atomic_load(&spread.work_ns);
 }
 
-static uint64_t run_alone(const struct parallel_loop *loop, bool timed, void *scratch)
+static uint64_t run_alone(const struct parallel_loop *loop, uint64_t first, uint64_t end, void *scratch)
 {
-    uint64_t start_ns = timed ? os_now_ns() : 0;
+    uint64_t start_ns = os_now_ns();
     unsigned host_mode = enter_float_mode(loop);
-    if (loop->count)
-        loop->run(loop->state, 0, loop->count, scratch);
+    loop->run(loop->state, first, end, scratch);
     leave_float_mode(host_mode);
-    return timed ? os_now_ns() - start_ns : 0;
+    return os_now_ns() - start_ns;
+}
+
+static uint64_t run_loop(cl_device_id device, const struct parallel_loop *loop, void *scratch)
+{
+    uint64_t first = 0;
+    uint64_t sample_ns = 0;
+    uint64_t cost_ns = loop->cost_ns;
+    if (thread_count(device, loop->count, cost_ns) < 2 && loop->count >= SAMPLE_DIVISOR) {
+        /* A kernel that was short last time may be long with its new arguments. */
+        first = loop->count / SAMPLE_DIVISOR;
+        sample_ns = run_alone(loop, 0, first, scratch);
+        cost_ns = sample_ns < SURPRISING_SAMPLE_NS ? 0 : sample_ns * (SAMPLE_DIVISOR - 1);
+    }
+    unsigned threads = thread_count(device, loop->count - first, cost_ns);
+    return sample_ns + (threads > 1 ? run_spread(loop, first, cost_ns, threads, scratch)
+                                    : run_alone(loop, first, loop->count, scratch));
 }
 
 cl_int parallel_for(cl_device_id device, const struct parallel_loop *loop, uint64_t *work_ns)
@@ -152,14 +169,7 @@ cl_int parallel_for(cl_device_id device, const struct parallel_loop *loop, uint6
     void *scratch = scratch_take(loop->scratch_bytes);
     if (!scratch)
         return fail(CL_OUT_OF_RESOURCES, "cannot allocate %zu bytes of local and private memory", loop->scratch_bytes);
-
-    uint64_t threads = loop->cost_ns / COST_PER_THREAD_NS;
-    if (threads > device->compute_units)
-        threads = device->compute_units;
-    if (threads > loop->count)
-        threads = loop->count;
-    uint64_t spent_ns = threads > 1 ? run_spread(loop, (unsigned)threads, scratch) : run_alone(loop, work_ns, scratch);
-
+    uint64_t spent_ns = loop->count ? run_loop(device, loop, scratch) : 0;
     scratch_return(scratch);
     if (work_ns)
         *work_ns = spent_ns;

@@ -57,7 +57,7 @@ static void destroy(void *handle)
     os_unlock(&all_queues.lock);
 
     cl_context context = queue->object.context;
-    cl_command_queue *default_queue = &context->device_queues[context_device_index(context, queue->device)];
+    cl_command_queue *default_queue = context_device_queue(context, queue->device);
     os_lock(&context->lock);
     if (*default_queue == queue)
         *default_queue = NULL;
@@ -123,8 +123,9 @@ static cl_int await_outcome(cl_event event)
 {
     scheduler_wait(event, false);
     cl_int status = atomic_load(&event->status);
-    return status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST ? fail(status, "an event of event_wait_list has failed")
-                                                                  : status;
+    return status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST
+               ? fail(status, "an event of event_wait_list has failed")
+               : status;
 }
 
 cl_int queue_submit(const struct enqueue *request, struct command *command)

@@ -6,7 +6,10 @@
 #include "runtime/command.h"
 #include "runtime/object.h"
 
-enum { QUEUE_MAX_PROPERTIES = 16 };
+enum { QUEUE_MAX_PROPERTIES = 5 };
+
+#define QUEUE_COMMON_FLAGS (CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE)
+#define QUEUE_HOST_FLAGS (QUEUE_COMMON_FLAGS | CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL)
 
 struct _cl_command_queue {
     struct object object;

@@ -123,11 +123,11 @@ static struct summons plan_summons(int thread_limit)
 {
     struct summons summons = {0};
     /* A borrowed thread may be long in coming, so commands never depend on one. */
-    if (scheduler.ready_count && !scheduler.spinning &&
-        scheduler.sleeping_residents == scheduler.residents)
+    if (scheduler.ready_count && !scheduler.spinning && scheduler.sleeping_residents == scheduler.residents)
         summon_resident(&summons);
 
-    int wanted = scheduler.ready_count - scheduler.spinning - scheduler.summoned_residents - scheduler.summoned_borrowed;
+    int wanted =
+        scheduler.ready_count - scheduler.spinning - scheduler.summoned_residents - scheduler.summoned_borrowed;
     for (const struct shared_loop *loop = scheduler.loops; loop; loop = loop->next)
         wanted += (int)loop->vacancies;
     while (wanted > 0 && scheduler.awake < thread_limit && (summon_borrowed(&summons) || summon_resident(&summons)))

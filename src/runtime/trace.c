@@ -74,7 +74,8 @@ void trace_open(void)
     }
     fprintf(trace.file,
             "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n"
-            "{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":%" PRIu64 ",\"tid\":0,\"ts\":0,\"args\":{\"name\":\"weftcl\"}}",
+            "{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":%" PRIu64
+            ",\"tid\":0,\"ts\":0,\"args\":{\"name\":\"weftcl\"}}",
             trace.process);
     atexit(close_trace);
     os_on_fork(flush_before_fork, resume_in_parent, stop_in_child);

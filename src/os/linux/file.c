@@ -30,6 +30,11 @@ char *os_cache_folder(void)
     return home && home[0] == '/' ? os_path_join(home, ".cache") : NULL;
 }
 
+static bool is_private(const struct stat *status)
+{
+    return status->st_uid == geteuid() && !(status->st_mode & (S_IWGRP | S_IWOTH));
+}
+
 bool os_file_info(const char *path, struct os_file_info *info)
 {
     struct stat status;
@@ -39,21 +44,21 @@ bool os_file_info(const char *path, struct os_file_info *info)
         .size = (uint64_t)status.st_size,
         .modified_ns = (uint64_t)status.st_mtim.tv_sec * 1000000000 + (uint64_t)status.st_mtim.tv_nsec,
         .is_folder = S_ISDIR(status.st_mode),
-        .is_private = status.st_uid == geteuid() && !(status.st_mode & (S_IWGRP | S_IWOTH)),
+        .is_private = is_private(&status),
     };
     return true;
 }
 
 /* Opening or reading anything else, such as a FIFO, might never return. */
-static int open_regular(const char *path, size_t *size)
+static int open_regular(const char *path, bool must_be_private, size_t *size)
 {
     int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     struct stat status;
     if (file < 0 || fstat(file, &status) != 0)
         return -1;
-    if (!S_ISREG(status.st_mode)) {
+    if (!S_ISREG(status.st_mode) || (must_be_private && !is_private(&status))) {
         close(file);
-        errno = S_ISDIR(status.st_mode) ? EISDIR : EINVAL;
+        errno = S_ISDIR(status.st_mode) ? EISDIR : EACCES;
         return -1;
     }
     *size = (size_t)status.st_size;
@@ -70,10 +75,10 @@ static ssize_t read_up_to(int file, char *data, size_t size)
     return count < 0 ? -1 : (ssize_t)done;
 }
 
-char *os_file_read(const char *path, size_t *size)
+static char *read_whole(const char *path, bool must_be_private, size_t *size)
 {
     size_t reported;
-    int file = open_regular(path, &reported);
+    int file = open_regular(path, must_be_private, &reported);
     if (file < 0)
         return NULL;
 
@@ -103,10 +108,20 @@ char *os_file_read(const char *path, size_t *size)
     return data;
 }
 
+char *os_file_read(const char *path, size_t *size)
+{
+    return read_whole(path, false, size);
+}
+
+char *os_file_read_private(const char *path, size_t *size)
+{
+    return read_whole(path, true, size);
+}
+
 size_t os_file_read_head(const char *path, void *data, size_t size)
 {
     size_t reported;
-    int file = open_regular(path, &reported);
+    int file = open_regular(path, false, &reported);
     if (file < 0)
         return 0;
     ssize_t count = read_up_to(file, data, size);

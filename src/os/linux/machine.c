@@ -46,7 +46,7 @@ uint64_t os_memory_bytes(void)
     return process_limits()->memory_bytes < installed ? process_limits()->memory_bytes : installed;
 }
 
-static unsigned topology_number(const char *folder, const char *name, unsigned otherwise)
+static unsigned sysfs_number(const char *folder, const char *name, unsigned otherwise)
 {
     char *path = os_path_join(folder, name);
     char *text = path ? os_file_read(path, NULL) : NULL;
@@ -54,6 +54,17 @@ static unsigned topology_number(const char *folder, const char *name, unsigned o
     free(text);
     free(path);
     return number;
+}
+
+unsigned os_cpu_megahertz(void)
+{
+    return sysfs_number("/sys/devices/system/cpu/cpu0", "cpufreq/cpuinfo_max_freq", 0) / 1000;
+}
+
+uint64_t os_cache_bytes(void)
+{
+    long size = sysconf(_SC_LEVEL2_CACHE_SIZE);
+    return size > 0 ? (uint64_t)size : 0;
 }
 
 static void find_node(void *node, const char *name)
@@ -67,8 +78,8 @@ struct os_cpu_place os_cpu_place(unsigned cpu)
     char folder[64];
     snprintf(folder, sizeof folder, "/sys/devices/system/cpu/cpu%u", cpu);
     struct os_cpu_place place = {
-        .socket = topology_number(folder, "topology/physical_package_id", 0),
-        .core = topology_number(folder, "topology/core_id", cpu),
+        .socket = sysfs_number(folder, "topology/physical_package_id", 0),
+        .core = sysfs_number(folder, "topology/core_id", cpu),
     };
     os_folder_list(folder, find_node, &place.node);
     return place;

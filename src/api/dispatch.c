@@ -1,0 +1,269 @@
+/* The two ways in which an application reaches an entry point: the ICD loader's table, and by name. */
+#include "api/dispatch.h"
+
+#include <string.h>
+
+#include "api/call.h"
+
+#include <CL/cl_icd.h>
+
+/* Entry points that are still being written. */
+#pragma weak clBuildProgram
+#pragma weak clCloneKernel
+#pragma weak clCommandBarrierWithWaitListKHR
+#pragma weak clCommandCopyBufferKHR
+#pragma weak clCommandCopyBufferRectKHR
+#pragma weak clCommandCopyBufferToImageKHR
+#pragma weak clCommandCopyImageKHR
+#pragma weak clCommandCopyImageToBufferKHR
+#pragma weak clCommandFillBufferKHR
+#pragma weak clCommandFillImageKHR
+#pragma weak clCommandNDRangeKernelKHR
+#pragma weak clCommandSVMMemFillKHR
+#pragma weak clCommandSVMMemcpyKHR
+#pragma weak clCompileProgram
+#pragma weak clCreateCommandBufferKHR
+#pragma weak clCreateKernel
+#pragma weak clCreateKernelsInProgram
+#pragma weak clCreateProgramWithBinary
+#pragma weak clCreateProgramWithBuiltInKernels
+#pragma weak clCreateProgramWithIL
+#pragma weak clCreateProgramWithSource
+#pragma weak clEnqueueCommandBufferKHR
+#pragma weak clEnqueueNDRangeKernel
+#pragma weak clEnqueueNativeKernel
+#pragma weak clEnqueueReadGlobalVariableINTEL
+#pragma weak clEnqueueTask
+#pragma weak clEnqueueWriteGlobalVariableINTEL
+#pragma weak clFinalizeCommandBufferKHR
+#pragma weak clGetCommandBufferInfoKHR
+#pragma weak clGetDeviceGlobalVariablePointerINTEL
+#pragma weak clGetKernelArgInfo
+#pragma weak clGetKernelInfo
+#pragma weak clGetKernelSubGroupInfo
+#pragma weak clGetKernelSuggestedLocalWorkSize
+#pragma weak clGetKernelWorkGroupInfo
+#pragma weak clGetMutableCommandInfoKHR
+#pragma weak clGetProgramBuildInfo
+#pragma weak clGetProgramInfo
+#pragma weak clLinkProgram
+#pragma weak clReleaseCommandBufferKHR
+#pragma weak clReleaseKernel
+#pragma weak clReleaseProgram
+#pragma weak clRetainCommandBufferKHR
+#pragma weak clRetainKernel
+#pragma weak clRetainProgram
+#pragma weak clSetKernelArg
+#pragma weak clSetKernelArgMemPointerINTEL
+#pragma weak clSetKernelArgSVMPointer
+#pragma weak clSetKernelExecInfo
+#pragma weak clSetProgramReleaseCallback
+#pragma weak clSetProgramSpecializationConstant
+#pragma weak clUnloadCompiler
+#pragma weak clUnloadPlatformCompiler
+#pragma weak clUpdateMutableCommandsKHR
+
+#define SLOT(name) .name = name
+
+static const struct {
+    cl_icd_dispatch up_to_3_0;
+    __typeof__(clGetKernelSuggestedLocalWorkSize) *suggested_local_work_size;
+} table = {
+    {
+        SLOT(clGetPlatformIDs),
+        SLOT(clGetPlatformInfo),
+        SLOT(clGetDeviceIDs),
+        SLOT(clGetDeviceInfo),
+        SLOT(clCreateContext),
+        SLOT(clCreateContextFromType),
+        SLOT(clRetainContext),
+        SLOT(clReleaseContext),
+        SLOT(clGetContextInfo),
+        SLOT(clCreateCommandQueue),
+        SLOT(clRetainCommandQueue),
+        SLOT(clReleaseCommandQueue),
+        SLOT(clGetCommandQueueInfo),
+        SLOT(clSetCommandQueueProperty),
+        SLOT(clCreateBuffer),
+        SLOT(clCreateImage2D),
+        SLOT(clCreateImage3D),
+        SLOT(clRetainMemObject),
+        SLOT(clReleaseMemObject),
+        SLOT(clGetSupportedImageFormats),
+        SLOT(clGetMemObjectInfo),
+        SLOT(clGetImageInfo),
+        SLOT(clCreateSampler),
+        SLOT(clRetainSampler),
+        SLOT(clReleaseSampler),
+        SLOT(clGetSamplerInfo),
+        SLOT(clCreateProgramWithSource),
+        SLOT(clCreateProgramWithBinary),
+        SLOT(clRetainProgram),
+        SLOT(clReleaseProgram),
+        SLOT(clBuildProgram),
+        SLOT(clUnloadCompiler),
+        SLOT(clGetProgramInfo),
+        SLOT(clGetProgramBuildInfo),
+        SLOT(clCreateKernel),
+        SLOT(clCreateKernelsInProgram),
+        SLOT(clRetainKernel),
+        SLOT(clReleaseKernel),
+        SLOT(clSetKernelArg),
+        SLOT(clGetKernelInfo),
+        SLOT(clGetKernelWorkGroupInfo),
+        SLOT(clWaitForEvents),
+        SLOT(clGetEventInfo),
+        SLOT(clRetainEvent),
+        SLOT(clReleaseEvent),
+        SLOT(clGetEventProfilingInfo),
+        SLOT(clFlush),
+        SLOT(clFinish),
+        SLOT(clEnqueueReadBuffer),
+        SLOT(clEnqueueWriteBuffer),
+        SLOT(clEnqueueCopyBuffer),
+        SLOT(clEnqueueReadImage),
+        SLOT(clEnqueueWriteImage),
+        SLOT(clEnqueueCopyImage),
+        SLOT(clEnqueueCopyImageToBuffer),
+        SLOT(clEnqueueCopyBufferToImage),
+        SLOT(clEnqueueMapBuffer),
+        SLOT(clEnqueueMapImage),
+        SLOT(clEnqueueUnmapMemObject),
+        SLOT(clEnqueueNDRangeKernel),
+        SLOT(clEnqueueTask),
+        SLOT(clEnqueueNativeKernel),
+        SLOT(clEnqueueMarker),
+        SLOT(clEnqueueWaitForEvents),
+        SLOT(clEnqueueBarrier),
+        SLOT(clGetExtensionFunctionAddress),
+        SLOT(clSetEventCallback),
+        SLOT(clCreateSubBuffer),
+        SLOT(clSetMemObjectDestructorCallback),
+        SLOT(clCreateUserEvent),
+        SLOT(clSetUserEventStatus),
+        SLOT(clEnqueueReadBufferRect),
+        SLOT(clEnqueueWriteBufferRect),
+        SLOT(clEnqueueCopyBufferRect),
+        SLOT(clCreateSubDevices),
+        SLOT(clRetainDevice),
+        SLOT(clReleaseDevice),
+        SLOT(clCreateImage),
+        SLOT(clCreateProgramWithBuiltInKernels),
+        SLOT(clCompileProgram),
+        SLOT(clLinkProgram),
+        SLOT(clUnloadPlatformCompiler),
+        SLOT(clGetKernelArgInfo),
+        SLOT(clEnqueueFillBuffer),
+        SLOT(clEnqueueFillImage),
+        SLOT(clEnqueueMigrateMemObjects),
+        SLOT(clEnqueueMarkerWithWaitList),
+        SLOT(clEnqueueBarrierWithWaitList),
+        SLOT(clGetExtensionFunctionAddressForPlatform),
+        SLOT(clCreateCommandQueueWithProperties),
+        SLOT(clCreatePipe),
+        SLOT(clGetPipeInfo),
+        SLOT(clSVMAlloc),
+        SLOT(clSVMFree),
+        SLOT(clEnqueueSVMFree),
+        SLOT(clEnqueueSVMMemcpy),
+        SLOT(clEnqueueSVMMemFill),
+        SLOT(clEnqueueSVMMap),
+        SLOT(clEnqueueSVMUnmap),
+        SLOT(clCreateSamplerWithProperties),
+        SLOT(clSetKernelArgSVMPointer),
+        SLOT(clSetKernelExecInfo),
+        SLOT(clCloneKernel),
+        SLOT(clCreateProgramWithIL),
+        SLOT(clEnqueueSVMMigrateMem),
+        SLOT(clGetDeviceAndHostTimer),
+        SLOT(clGetHostTimer),
+        SLOT(clGetKernelSubGroupInfo),
+        SLOT(clSetDefaultDeviceCommandQueue),
+        SLOT(clSetProgramReleaseCallback),
+        SLOT(clSetProgramSpecializationConstant),
+        SLOT(clCreateBufferWithProperties),
+        SLOT(clCreateImageWithProperties),
+        SLOT(clSetContextDestructorCallback),
+        .clGetKernelSubGroupInfoKHR = clGetKernelSubGroupInfo,
+        SLOT(clCreateFromGLBuffer),
+        .clCreateFromGLRenderbuffer = clCreateFromGLBuffer,
+        SLOT(clCreateFromGLTexture),
+        .clCreateFromGLTexture2D = clCreateFromGLTexture,
+        .clCreateFromGLTexture3D = clCreateFromGLTexture,
+        SLOT(clEnqueueAcquireGLObjects),
+        .clEnqueueReleaseGLObjects = clEnqueueAcquireGLObjects,
+        SLOT(clGetGLObjectInfo),
+        SLOT(clGetGLTextureInfo),
+        SLOT(clGetGLContextInfoKHR),
+    },
+    clGetKernelSuggestedLocalWorkSize,
+};
+
+const void *const dispatch_table = &table;
+
+#define NAMED(name) {#name, (void *)name}
+
+static const struct {
+    const char *name;
+    void *function;
+} extension_functions[] = {
+    NAMED(clCommandBarrierWithWaitListKHR),
+    NAMED(clCommandCopyBufferKHR),
+    NAMED(clCommandCopyBufferRectKHR),
+    NAMED(clCommandCopyBufferToImageKHR),
+    NAMED(clCommandCopyImageKHR),
+    NAMED(clCommandCopyImageToBufferKHR),
+    NAMED(clCommandFillBufferKHR),
+    NAMED(clCommandFillImageKHR),
+    NAMED(clCommandNDRangeKernelKHR),
+    NAMED(clCommandSVMMemFillKHR),
+    NAMED(clCommandSVMMemcpyKHR),
+    NAMED(clCreateCommandBufferKHR),
+    NAMED(clDeviceMemAllocINTEL),
+    NAMED(clEnqueueCommandBufferKHR),
+    NAMED(clEnqueueMemAdviseINTEL),
+    NAMED(clEnqueueMemFillINTEL),
+    NAMED(clEnqueueMemcpyINTEL),
+    NAMED(clEnqueueMemsetINTEL),
+    NAMED(clEnqueueMigrateMemINTEL),
+    NAMED(clEnqueueReadGlobalVariableINTEL),
+    NAMED(clEnqueueWriteGlobalVariableINTEL),
+    NAMED(clFinalizeCommandBufferKHR),
+    NAMED(clGetCommandBufferInfoKHR),
+    NAMED(clGetDeviceGlobalVariablePointerINTEL),
+    NAMED(clGetMemAllocInfoINTEL),
+    NAMED(clGetMutableCommandInfoKHR),
+    NAMED(clGetPlatformInfo),
+    NAMED(clHostMemAllocINTEL),
+    NAMED(clIcdGetPlatformIDsKHR),
+    NAMED(clMemBlockingFreeINTEL),
+    NAMED(clMemFreeINTEL),
+    NAMED(clReleaseCommandBufferKHR),
+    NAMED(clRetainCommandBufferKHR),
+    NAMED(clSetKernelArgMemPointerINTEL),
+    NAMED(clSharedMemAllocINTEL),
+    NAMED(clUpdateMutableCommandsKHR),
+    {"clCreateCommandQueueWithPropertiesKHR", (void *)clCreateCommandQueueWithProperties},
+    {"clCreateProgramWithILKHR", (void *)clCreateProgramWithIL},
+    {"clGetKernelSubGroupInfoKHR", (void *)clGetKernelSubGroupInfo},
+    {"clGetKernelSuggestedLocalWorkSizeKHR", (void *)clGetKernelSuggestedLocalWorkSize},
+};
+
+static void *find_function(const char *name)
+{
+    for (size_t i = 0; name && i < ARRAY_LEN(extension_functions); i++) {
+        if (strcmp(name, extension_functions[i].name) == 0)
+            return extension_functions[i].function;
+    }
+    return NULL;
+}
+
+ICD_EXPORT void *CL_API_CALL clGetExtensionFunctionAddress(const char *func_name)
+{
+    return find_function(func_name);
+}
+
+void *CL_API_CALL clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const char *func_name)
+{
+    return object_is(platform, OBJECT_PLATFORM) ? find_function(func_name) : NULL;
+}

@@ -1,0 +1,55 @@
+/*
+ * The device does not list cl_khr_gl_sharing, but the ICD loader exports its calls and forwards them unchecked.
+ * Each gives the code for a context that was not created from an OpenGL context.
+ */
+#include "api/call.h"
+
+#include <CL/cl_gl.h>
+
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
+static cl_int refuse(cl_int code)
+{
+    return fail(code, "the device does not support cl_khr_gl_sharing");
+}
+
+cl_mem CL_API_CALL clCreateFromGLBuffer(cl_context context, cl_mem_flags flags, cl_GLuint bufobj, cl_int *errcode_ret)
+{
+    API_CALL(context);
+    return api_result(NULL, refuse(CL_INVALID_CONTEXT), errcode_ret);
+}
+
+cl_mem CL_API_CALL clCreateFromGLTexture(cl_context context, cl_mem_flags flags, cl_GLenum target, cl_GLint miplevel,
+                                         cl_GLuint texture, cl_int *errcode_ret)
+{
+    API_CALL(context);
+    return api_result(NULL, refuse(CL_INVALID_CONTEXT), errcode_ret);
+}
+
+cl_int CL_API_CALL clEnqueueAcquireGLObjects(cl_command_queue command_queue, cl_uint num_objects,
+                                             const cl_mem *mem_objects, cl_uint num_events_in_wait_list,
+                                             const cl_event *event_wait_list, cl_event *event)
+{
+    API_CALL(command_queue);
+    return refuse(CL_INVALID_CONTEXT);
+}
+
+cl_int CL_API_CALL clGetGLObjectInfo(cl_mem memobj, cl_gl_object_type *gl_object_type, cl_GLuint *gl_object_name)
+{
+    API_CALL(memobj);
+    return refuse(CL_INVALID_GL_OBJECT);
+}
+
+cl_int CL_API_CALL clGetGLTextureInfo(cl_mem memobj, cl_gl_texture_info param_name, size_t param_value_size,
+                                      void *param_value, size_t *param_value_size_ret)
+{
+    API_CALL(memobj);
+    return refuse(CL_INVALID_GL_OBJECT);
+}
+
+cl_int CL_API_CALL clGetGLContextInfoKHR(const cl_context_properties *properties, cl_gl_context_info param_name,
+                                         size_t param_value_size, void *param_value, size_t *param_value_size_ret)
+{
+    API_CALL(NULL);
+    return refuse(CL_INVALID_OPERATION);
+}

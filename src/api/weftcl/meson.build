@@ -1,0 +1,6 @@
+# Built here so that the library finds it in the build tree as it does once installed.
+shared_module(
+    'weftcl-tbb', meson.project_source_root() / 'src' / 'bridge' / 'tbb.cpp',
+    include_directories: source_root,
+    dependencies: dependency('tbb'),
+    install: true, install_dir: private_libdir)
