@@ -208,7 +208,7 @@ static cl_int query_version(struct info_out out)
 
 static cl_int query_uuid(struct info_out out, const void *identity, size_t size)
 {
-    struct digest digest = digest_of(identity, size);
+    struct digest digest = digest_of((struct bytes){identity, size});
     return info_bytes(out, &digest, CL_UUID_SIZE_KHR);
 }
 

@@ -8,8 +8,6 @@
 #include <CL/cl_icd.h>
 
 /* Entry points that are still being written. */
-#pragma weak clBuildProgram
-#pragma weak clCloneKernel
 #pragma weak clCommandBarrierWithWaitListKHR
 #pragma weak clCommandCopyBufferKHR
 #pragma weak clCommandCopyBufferRectKHR
@@ -21,46 +19,13 @@
 #pragma weak clCommandNDRangeKernelKHR
 #pragma weak clCommandSVMMemFillKHR
 #pragma weak clCommandSVMMemcpyKHR
-#pragma weak clCompileProgram
 #pragma weak clCreateCommandBufferKHR
-#pragma weak clCreateKernel
-#pragma weak clCreateKernelsInProgram
-#pragma weak clCreateProgramWithBinary
-#pragma weak clCreateProgramWithBuiltInKernels
-#pragma weak clCreateProgramWithIL
-#pragma weak clCreateProgramWithSource
 #pragma weak clEnqueueCommandBufferKHR
-#pragma weak clEnqueueNDRangeKernel
-#pragma weak clEnqueueNativeKernel
-#pragma weak clEnqueueReadGlobalVariableINTEL
-#pragma weak clEnqueueTask
-#pragma weak clEnqueueWriteGlobalVariableINTEL
 #pragma weak clFinalizeCommandBufferKHR
 #pragma weak clGetCommandBufferInfoKHR
-#pragma weak clGetDeviceGlobalVariablePointerINTEL
-#pragma weak clGetKernelArgInfo
-#pragma weak clGetKernelInfo
-#pragma weak clGetKernelSubGroupInfo
-#pragma weak clGetKernelSuggestedLocalWorkSize
-#pragma weak clGetKernelWorkGroupInfo
 #pragma weak clGetMutableCommandInfoKHR
-#pragma weak clGetProgramBuildInfo
-#pragma weak clGetProgramInfo
-#pragma weak clLinkProgram
 #pragma weak clReleaseCommandBufferKHR
-#pragma weak clReleaseKernel
-#pragma weak clReleaseProgram
 #pragma weak clRetainCommandBufferKHR
-#pragma weak clRetainKernel
-#pragma weak clRetainProgram
-#pragma weak clSetKernelArg
-#pragma weak clSetKernelArgMemPointerINTEL
-#pragma weak clSetKernelArgSVMPointer
-#pragma weak clSetKernelExecInfo
-#pragma weak clSetProgramReleaseCallback
-#pragma weak clSetProgramSpecializationConstant
-#pragma weak clUnloadCompiler
-#pragma weak clUnloadPlatformCompiler
 #pragma weak clUpdateMutableCommandsKHR
 
 #define SLOT(name) .name = name

@@ -9,7 +9,7 @@ library_link_args = cc.get_supported_link_arguments('-Wl,-Bsymbolic', '-Wl,-z,no
 
 weftcl_library = shared_library(
     'weftcl', library_sources,
-    dependencies: [abi_dep, opencl_headers],
+    dependencies: [abi_dep, opencl_headers, cc.find_library('m')],
     link_args: library_link_args,
     install: true)
 

@@ -33,6 +33,8 @@ size_t os_file_read_head(const char *path, void *data, size_t size);
 bool os_file_replace(const char *path, const void *data, size_t size, enum os_audience audience);
 /* An empty file to write to, which child processes do not inherit. */
 FILE *os_file_create(const char *path);
+/* The same for the end of a private file, which is created if need be. Refuses a symbolic link. */
+FILE *os_file_append(const char *path);
 bool os_file_touch(const char *path);
 /* Removes a file or an empty folder. */
 bool os_file_remove(const char *path);

@@ -170,6 +170,18 @@ FILE *os_file_create(const char *path)
     return fopen(path, "we");
 }
 
+FILE *os_file_append(const char *path)
+{
+    int file = open(path, O_WRONLY | O_APPEND | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0600);
+    if (file < 0)
+        return NULL;
+    struct stat status;
+    FILE *stream = fstat(file, &status) == 0 && is_private(&status) ? fdopen(file, "a") : NULL;
+    if (!stream)
+        close(file);
+    return stream;
+}
+
 bool os_file_touch(const char *path)
 {
     return utimensat(AT_FDCWD, path, NULL, 0) == 0;
