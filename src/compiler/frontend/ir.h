@@ -26,6 +26,8 @@ const char *ir_error_at(struct arena *arena, LLVMValueRef instruction);
 
 /* Calls a function that is declared, if need be, from the types of the arguments. */
 LLVMValueRef ir_call(struct pass *pass, const char *name, LLVMTypeRef result, LLVMValueRef *arguments, unsigned count);
+/* The same for a function that only computes its result from its arguments. */
+LLVMValueRef ir_query(struct pass *pass, const char *name, LLVMTypeRef result, LLVMValueRef *arguments, unsigned count);
 /* The first argument of every `__weft_host_*` function. */
 LLVMValueRef ir_launch(struct pass *pass);
 /* Stores values of 8 bytes each in a new private array, and returns that. */

@@ -5,7 +5,6 @@
 #include "abi/extensions.h"
 #include "abi/program/options.h"
 #include "compiler/frontend/headers.h"
-#include "compiler/library/library.h"
 #include "compiler/lower/retarget.h"
 
 enum { MAX_SOURCE_BYTES = 256 << 20 };
@@ -205,6 +204,4 @@ void opencl_c_compile(struct pass *pass, const struct request *request, struct r
 
     reply->dependencies = compilation.dependencies.items;
     reply->dependency_count = (uint32_t)compilation.dependencies.count;
-    if (pass->module)
-        library_name_builtins(pass);
 }

@@ -5,6 +5,7 @@
 #include <llvm-c/Linker.h>
 
 #include "compiler/frontend/ir.h"
+#include "compiler/library/library.h"
 #include "compiler/lower/lower.h"
 #include "compiler/lower/retarget.h"
 
@@ -12,6 +13,7 @@ void portable_prepare(struct pass *pass)
 {
     LLVMSetTarget(pass->module, PORTABLE_TRIPLE);
     LLVMSetDataLayout(pass->module, PORTABLE_LAYOUT);
+    library_name_builtins(pass);
     lower_division(pass);
     /* Not SROA, which drops accesses that are out of bounds before the checker can see them. */
     if (!pass->is_debugged)

@@ -155,7 +155,7 @@ static void describe_requirements(struct pass *pass, LLVMValueRef kernel, struct
         PASS_FAIL(pass, "kernel '%s' requires sub-groups of %u; the size must be a power of two up to %d",
                   description->name, lanes, KERNEL_MAX_WIDTH);
     description->required_sub_group_size = lanes;
-    description->required_sub_group_count = metadata_number(pass, kernel, "required_num_sub_groups", 0);
+    description->required_sub_group_count = metadata_number(pass, kernel, "reqd_num_sub_groups", 0);
 }
 
 struct kernel_description signature_describe(struct pass *pass, LLVMValueRef kernel)
