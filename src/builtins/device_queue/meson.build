@@ -1,0 +1,1 @@
+builtin_sources += files('enqueue.cl', 'event.cl', 'ndrange.cl')
