@@ -1,0 +1,1 @@
+executable('memory-api', 'memory_api.c', dependencies: opencl_loader)
