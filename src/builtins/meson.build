@@ -2,6 +2,7 @@ builtin_sources = files(
     'address_space.cl', 'async_copy.cl', 'atomic.cl', 'bits.cl', 'clock.cl', 'dot_product.cl', 'integer.cl',
     'load_store.cl', 'relational.cl', 'shuffle.cl', 'work_item.cl')
 
+subdir('device_queue')
 subdir('group')
 subdir('image')
 subdir('math')

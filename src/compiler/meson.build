@@ -18,6 +18,7 @@ compiler_support = static_library(
 
 worker_sources = []
 worker_dependencies = []
+subdir('blocks')
 subdir('check')
 subdir('codegen')
 subdir('frontend')

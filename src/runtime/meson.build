@@ -4,6 +4,7 @@ settings_sources = files('config.c', 'log.c', 'settings.c')
 library_sources = settings_sources + files(
     'command.c', 'context.c', 'destructor.c', 'device.c', 'error.c', 'event.c', 'lender.c', 'names.c', 'object.c',
     'parallel.c', 'placement.c', 'queue.c', 'scheduler.c', 'scratch.c', 'trace.c')
+subdir('device_queue')
 subdir('memory')
 subdir('plan')
 subdir('program')

@@ -22,7 +22,8 @@ kernel void halve(global int *values, int count) {
     int i = get_global_id(0);
     values[i] += values[i + count];
     if (i == 0 && count > 1)
-        enqueue_kernel(get_default_queue(), CLK_ENQUEUE_FLAGS_WAIT_KERNEL, ndrange_1D(count / 2), ^{ halve(values, count / 2); });
+        enqueue_kernel(get_default_queue(), CLK_ENQUEUE_FLAGS_WAIT_KERNEL, ndrange_1D(count / 2),
+                       ^{ halve(values, count / 2); });
 }
 
 kernel void reverse(global int *values) {

@@ -28,8 +28,8 @@ FORMAT_KERNELS = """
 #define AT (int2)(get_global_id(0), get_global_id(1))
 #define INDEX get_global_id(1) * get_global_size(0) + get_global_id(0)
 #define DEFINE(suffix, T) \\
-    kernel void read_##suffix(global T *out, read_only image2d_t image) { out[INDEX] = read_image##suffix(image, AT); } \\
-    kernel void write_##suffix(global T *in, write_only image2d_t image) { write_image##suffix(image, AT, in[INDEX]); }
+    kernel void read_##suffix(global T *out, read_only image2d_t in) { out[INDEX] = read_image##suffix(in, AT); } \\
+    kernel void write_##suffix(global T *in, write_only image2d_t out) { write_image##suffix(out, AT, in[INDEX]); }
 DEFINE(f, float4) DEFINE(i, int4) DEFINE(ui, uint4)
 """
 
@@ -150,7 +150,7 @@ def taps(coordinate, size, normalized, addressing, linear):
     if addressing == ADDRESS.REPEAT:
         return [(i % size, weight) for i, weight in pairs]
     return [
-        (i.clip(0, size - 1), weight * ((addressing != ADDRESS.CLAMP) | (0 <= i) & (i < size))) for i, weight in pairs
+        (i.clip(0, size - 1), weight * ((addressing != ADDRESS.CLAMP) | (i >= 0) & (i < size))) for i, weight in pairs
     ]
 
 
@@ -169,7 +169,7 @@ def sample(colors, rank, coordinates, *sampler):
 @pytest.mark.parametrize("shape", SHAPES)
 def test_every_sampler(context, shape):
     kind, size, rank, swizzle = SHAPES[shape]
-    source = f"""kernel void k(global float4 *out, global const float4 *at, read_only image{shape}_t image, sampler_t s) {{
+    source = f"""kernel void k(global float4 *out, global float4 *at, read_only image{shape}_t image, sampler_t s) {{
         out[get_global_id(0)] = read_imagef(image, s, at[get_global_id(0)].{swizzle});
     }}"""
     clamps = [ADDRESS.CLAMP_TO_EDGE, ADDRESS.CLAMP]
@@ -200,7 +200,8 @@ def test_every_sampler(context, shape):
 
 
 def test_wild_coordinates_stay_inside_the_image():
-    source = """kernel void k(global float *out, global const float *at, read_write image2d_t image, read_only image2d_t same) {
+    source = """kernel void k(global float *out, global const float *at, read_write image2d_t image,
+                              read_only image2d_t same) {
         const sampler_t s = CLK_NORMALIZED_COORDS_TRUE | CLK_ADDRESS_NONE | CLK_FILTER_NEAREST;
         size_t i = get_global_id(0);
         write_imagef(image, (int2)(as_int(at[i]), 0), 9);
@@ -218,7 +219,8 @@ def test_wild_coordinates_stay_inside_the_image():
 
 def test_depth_half_buffer_and_3d_images_with_their_queries(context):
     source = """#pragma OPENCL EXTENSION cl_khr_fp16 : enable
-    kernel void k(global int *facts, read_only image2d_array_depth_t depth, read_only image1d_buffer_t line, write_only image3d_t out) {
+    kernel void k(global int *facts, read_only image2d_array_depth_t depth, read_only image1d_buffer_t line,
+                  write_only image3d_t out) {
         int4 at = (int4)(get_global_id(0), get_global_id(1), get_global_id(2), 0);
         write_imageh(out, at, (half)read_imagef(depth, at) + read_imageh(line, at.x));
         vstore4(get_image_dim(out), 0, facts);

@@ -24,7 +24,8 @@ kernel void count(global uint *out, read_only pipe int p) {
             scope##commit_##verb##_pipe(p, id); \\
         } \\
     }
-#define BOTH(scope, ...) RESERVED(scope##put_reserved, write, scope, __VA_ARGS__) RESERVED(scope##get_reserved, read, scope, __VA_ARGS__)
+#define BOTH(scope, ...) \\
+    RESERVED(scope##put_reserved, write, scope, __VA_ARGS__) RESERVED(scope##get_reserved, read, scope, __VA_ARGS__)
 BOTH(, 1, 0)
 BOTH(work_group_, get_local_size(0), get_local_id(0))
 BOTH(sub_group_, get_sub_group_size(), get_sub_group_local_id())

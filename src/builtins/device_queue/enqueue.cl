@@ -28,7 +28,8 @@ int __enqueue_kernel_events_varargs(queue_t queue, int flags, const ndrange_t *r
                                     const clk_event_t *wait_list, clk_event_t *event, const char *name,
                                     const void *literal, uint local_count, const size_t *local_sizes)
 {
-    bool accepted = __weft_host_enqueue_kernel(__weft_launch(), queue, range, wait_count, wait_list, event, name, literal, local_count, local_sizes);
+    bool accepted = __weft_host_enqueue_kernel(__weft_launch(), queue, range, wait_count, wait_list, event, name,
+                                               literal, local_count, local_sizes);
     return accepted ? CLK_SUCCESS : CLK_ENQUEUE_FAILURE;
 }
 

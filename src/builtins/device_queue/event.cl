@@ -1,5 +1,4 @@
 /* The events of device queues, and the null handles that declarations.h stands in for Clang's constants. */
-#include "abi/pipe.h"
 #include "builtins/builtin.h"
 
 clk_event_t __weft_host_create_user_event(global void *launch);
@@ -47,9 +46,4 @@ BUILTIN global void *__null_queue(void)
 BUILTIN global void *__null_event(void)
 {
     return (global void *)~(size_t)0;
-}
-
-BUILTIN global void *__null_reserve_id(void)
-{
-    return (global void *)PIPE_NO_RESERVATION;
 }

@@ -13,17 +13,17 @@ HELPER ndrange_t make_range(uint dimensions, const private size_t *offset, const
     return range;
 }
 
-#define DEFINE_RANGE(dimensions, type, address)                                  \
-    BUILTIN ndrange_t ndrange_##dimensions##D(type global_size)                  \
-    {                                                                            \
-        return make_range(dimensions, 0, address global_size, 0);          \
-    }                                                                            \
-    BUILTIN ndrange_t ndrange_##dimensions##D(type global_size, type local_size) \
-    {                                                                            \
-        return make_range(dimensions, 0, address global_size, address local_size); \
-    }                                                                            \
-    BUILTIN ndrange_t ndrange_##dimensions##D(type offset, type global_size, type local_size) \
-    {                                                                            \
+#define DEFINE_RANGE(dimensions, type, address)                                                 \
+    BUILTIN ndrange_t ndrange_##dimensions##D(type global_size)                                 \
+    {                                                                                           \
+        return make_range(dimensions, 0, address global_size, 0);                               \
+    }                                                                                           \
+    BUILTIN ndrange_t ndrange_##dimensions##D(type global_size, type local_size)                \
+    {                                                                                           \
+        return make_range(dimensions, 0, address global_size, address local_size);              \
+    }                                                                                           \
+    BUILTIN ndrange_t ndrange_##dimensions##D(type offset, type global_size, type local_size)   \
+    {                                                                                           \
         return make_range(dimensions, address offset, address global_size, address local_size); \
     }
 

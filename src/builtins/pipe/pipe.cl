@@ -18,6 +18,12 @@ bool is_valid(reservation id)
     return (size_t)id != PIPE_NO_RESERVATION;
 }
 
+/* CLK_NULL_RESERVE_ID */
+BUILTIN reservation __null_reserve_id(void)
+{
+    return (reservation)PIPE_NO_RESERVATION;
+}
+
 HELPER size_t reserve_if(bool is_leader, state ring, enum pipe_end end, uint count)
 {
     return is_leader ? __weft_host_pipe_reserve(ring, end, count) : PIPE_NO_RESERVATION;

@@ -3,9 +3,10 @@
 #include <llvm-c/Comdat.h>
 #include <string.h>
 
+#include "compiler/blocks/blocks.h"
 #include "compiler/frontend/ir.h"
-#include "compiler/frontend/signature.h"
 #include "compiler/frontend/reach.h"
+#include "compiler/frontend/signature.h"
 #include "compiler/lower/retarget.h"
 #include "compiler/spirv/spirv.h"
 #include "compiler/support/walk.h"
@@ -124,7 +125,8 @@ struct program_description executable_finish(struct pass *pass)
     add_listed_kernels(&executable, "llvm.global_dtors", KERNEL_DESTRUCTOR);
     FOR_FUNCTIONS (function, pass->module)
         if (ir_is_kernel(function) && !map_get(&executable.described, function))
-            add_kernel(&executable, function, 0);
+            add_kernel(&executable, function,
+                       ir_attribute(pass->arena, function, BLOCK_KERNEL_ATTRIBUTE) ? KERNEL_HIDDEN : 0);
     return (struct program_description){
         .kernel_count = (uint32_t)executable.kernels.count,
         .kernels = executable.kernels.items,

@@ -4,6 +4,7 @@
 #include <llvm-c/BitWriter.h>
 #include <llvm-c/Linker.h>
 
+#include "compiler/blocks/blocks.h"
 #include "compiler/frontend/ir.h"
 #include "compiler/library/library.h"
 #include "compiler/lower/lower.h"
@@ -14,6 +15,7 @@ void portable_prepare(struct pass *pass)
     LLVMSetTarget(pass->module, PORTABLE_TRIPLE);
     LLVMSetDataLayout(pass->module, PORTABLE_LAYOUT);
     library_name_builtins(pass);
+    lower_blocks(pass);
     lower_division(pass);
     /* Not SROA, which drops accesses that are out of bounds before the checker can see them. */
     if (!pass->is_debugged)

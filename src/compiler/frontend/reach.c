@@ -45,6 +45,9 @@ static const struct {
     {"sub_group", KERNEL_SEES_SUB_GROUPS},
     {"printf", KERNEL_PRINTS},
     {"enqueue_", KERNEL_ENQUEUES | KERNEL_FOLLOWS_POINTERS},
+    {"default_queue", KERNEL_ENQUEUES},
+    {"get_kernel_", KERNEL_ENQUEUES},
+    {"user_event", KERNEL_ENQUEUES},
 };
 
 static uint32_t builtin_traits(struct arena *arena, const char *name)

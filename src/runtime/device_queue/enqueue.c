@@ -5,6 +5,7 @@
 
 #include "os/mapping.h"
 #include "runtime/context.h"
+#include "runtime/device.h"
 #include "runtime/device_queue/task.h"
 #include "runtime/error.h"
 #include "runtime/program/launch.h"
@@ -65,7 +66,8 @@ static cl_int check_request(cl_command_queue queue, struct task_events events)
     return CL_SUCCESS;
 }
 
-static cl_int check_block(const struct compiled_kernel *kernel, const struct block *block, const struct ndrange *ndrange)
+static cl_int check_block(const struct compiled_kernel *kernel, const struct block *block,
+                          const struct ndrange *ndrange)
 {
     if (ndrange->dimensions < 1 || ndrange->dimensions > 3)
         return fail(CL_INVALID_WORK_DIMENSION, "the range of %s has %u dimensions", block->name, ndrange->dimensions);
@@ -144,7 +146,8 @@ static bool enqueue_marker(const struct kernel_launch *launch, cl_command_queue 
         error_report(CL_INVALID_EVENT_WAIT_LIST, "a kernel enqueues a marker without a wait list");
         return false;
     }
-    return check_request(queue, events) == CL_SUCCESS && task_enqueue(launch_task(launch), NULL, NULL, events) == CL_SUCCESS;
+    return check_request(queue, events) == CL_SUCCESS &&
+           task_enqueue(launch_task(launch), NULL, NULL, events) == CL_SUCCESS;
 }
 
 static struct task *create_user_event(const struct kernel_launch *launch)

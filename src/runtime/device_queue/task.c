@@ -51,10 +51,12 @@ struct task {
 
 static struct task *create(struct tree *tree, cl_uint wait_count)
 {
-    struct task *task = tree->live_count < MAX_LIVE_TASKS ? malloc(sizeof *task + wait_count * sizeof(struct wait)) : NULL;
+    struct task *task =
+        tree->live_count < MAX_LIVE_TASKS ? malloc(sizeof *task + wait_count * sizeof(struct wait)) : NULL;
     if (!task)
         return NULL;
-    *task = (struct task){.tree = tree, .references = 1, .unfinished = 1, .next_live = tree->live, .live_link = &tree->live};
+    *task = (struct task){
+        .tree = tree, .references = 1, .unfinished = 1, .next_live = tree->live, .live_link = &tree->live};
     if (tree->live)
         tree->live->live_link = &task->next_live;
     tree->live = task;
@@ -135,7 +137,8 @@ static void finish(struct task *task, cl_int error)
 static void run(struct task *task, const struct command *launch)
 {
     task->start_ns = os_now_ns();
-    cl_int error = launch && !task->error ? launch_run_task(launch, task->tree->origin.queue->device, task) : CL_SUCCESS;
+    cl_int error =
+        launch && !task->error ? launch_run_task(launch, task->tree->origin.queue->device, task) : CL_SUCCESS;
     task->times[0] = os_now_ns() - task->start_ns;
     drop_work(task->launch, task->literal);
     task->launch = NULL;
@@ -162,7 +165,8 @@ cl_int task_run_tree(struct task_origin origin, const struct command *launch)
 
     cl_int error = root->error;
     if (root->unfinished > 0)
-        error = fail(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "a child kernel waits for an event that can never complete");
+        error = fail(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
+                     "a child kernel waits for an event that can never complete");
     else if (error)
         error_report(error, "the kernel, a child of it or an event that one waited for failed");
     for (struct task *task = tree.live, *next; task; task = next) {

@@ -2,7 +2,8 @@
 #ifndef WEFTCL_RUNTIME_MEMORY_HOST_FUNCTIONS_H
 #define WEFTCL_RUNTIME_MEMORY_HOST_FUNCTIONS_H
 
-/* The address for an undefined symbol of a kernel's object file, or NULL. */
-void *memory_host_function(const char *symbol);
+#include "runtime/program/symbols.h"
+
+extern const struct host_symbol memory_host_symbols[];
 
 #endif

@@ -33,6 +33,7 @@ static cl_mem wrap(cl_context context, cl_mem_object_type type, cl_mem_flags fla
 cl_int memory_create(cl_context context, cl_mem_object_type type, cl_mem_flags flags, size_t size, void *host_ptr,
                      cl_mem *result)
 {
+    flags = flags ? flags : CL_MEM_READ_WRITE;
     struct storage storage = {0};
     void *data = flags & CL_MEM_USE_HOST_PTR ? host_ptr : storage_allocate(&storage, size, 0);
     if (!data)

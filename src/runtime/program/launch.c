@@ -6,6 +6,7 @@
 
 #include "abi/program/options.h"
 #include "runtime/device.h"
+#include "runtime/device_queue/task.h"
 #include "runtime/error.h"
 #include "runtime/parallel.h"
 #include "runtime/program/heat.h"
@@ -30,6 +31,7 @@ struct run {
     struct kernel_launch range;
     const struct variant_code *code;
     size_t scratch_offset;
+    struct task *task; /* NULL unless the kernel enqueues or was enqueued by one */
     atomic_bool assertion_failed;
 };
 
@@ -88,10 +90,10 @@ static void run_groups(void *state, uint64_t first, uint64_t end, void *memory)
 }
 
 static cl_int run_code(const struct launch *launch, const struct variant_code *code, cl_device_id device,
-                       uint64_t *work_ns)
+                       struct task *task, uint64_t *work_ns)
 {
     const struct kernel_launch *range = &launch->range;
-    struct run run = {*range, code, KERNEL_LOCAL_PADDING + align_for_kernel(range->local_argument_bytes), false};
+    struct run run = {*range, code, KERNEL_LOCAL_PADDING + align_for_kernel(range->local_argument_bytes), task, false};
     run.range.host = &run;
     struct parallel_loop loop = {
         .run = run_groups,
@@ -113,8 +115,9 @@ static cl_int run_code(const struct launch *launch, const struct variant_code *c
 }
 
 /* The hot variant is chosen here and not at the enqueue, so that it also reaches launches that are already queued. */
-static cl_int run_on(const struct launch *launch, cl_device_id device)
+cl_int launch_run_task(const struct command *command, cl_device_id device, struct task *task)
 {
+    const struct launch *launch = (const struct launch *)command;
     struct compiled_kernel *kernel = launch->kernel;
     const struct variant_code *hot = NULL;
     if (kernel->variants[HOT_VARIANTS] && specializes(SPECIALIZE_HOT)) {
@@ -122,7 +125,7 @@ static cl_int run_on(const struct launch *launch, cl_device_id device)
         hot = heat_find(kernel, &shape, launch->range.arguments);
     }
     uint64_t work_ns = 0;
-    cl_int error = run_code(launch, hot ? hot : launch->code, device, &work_ns);
+    cl_int error = run_code(launch, hot ? hot : launch->code, device, task, &work_ns);
     if (!hot && work_ns >= HEAT_MIN_LAUNCH_NS && specializes(SPECIALIZE_HOT) &&
         !(kernel->module->option_flags & OPTION_NO_OPTIMIZE)) {
         struct kernel_variant shape = hot_shape(launch);
@@ -131,9 +134,17 @@ static cl_int run_on(const struct launch *launch, cl_device_id device)
     return error;
 }
 
+struct task *launch_task(const struct kernel_launch *launch)
+{
+    return ((const struct run *)launch->host)->task;
+}
+
 static cl_int run_launch(const struct command *command, cl_command_queue queue)
 {
-    return run_on((const struct launch *)command, queue->device);
+    const struct compiled_kernel *kernel = ((const struct launch *)command)->kernel;
+    if (kernel->description->traits & KERNEL_ENQUEUES)
+        return task_run_tree((struct task_origin){queue, kernel->module}, command);
+    return launch_run_task(command, queue->device, NULL);
 }
 
 static void finalize_launch(struct command *command)
@@ -238,7 +249,7 @@ cl_int launch_create(struct compiled_kernel *kernel, struct arguments arguments,
         command_release(&launch->command);
         return error;
     }
-    if (!shared)
+    if (!shared && !(description->traits & KERNEL_ENQUEUES))
         launch->command.cost_ns = expected_ns(launch);
     *command = &launch->command;
     return CL_SUCCESS;
@@ -248,13 +259,15 @@ cl_int launch_alone(struct compiled_kernel *kernel)
 {
     if (kernel->description->argument_count)
         return fail(CL_INVALID_KERNEL_ARGS, "kernel %s has arguments", kernel->description->name);
+    if (kernel->description->traits & KERNEL_ENQUEUES)
+        return fail(CL_INVALID_OPERATION, "%s uses a device queue outside of any command", kernel->description->name);
     struct command *command;
     struct range one_item = {.work_dim = 1, .global_size = &(size_t){1}};
     cl_int error = launch_create(kernel, (struct arguments){0}, &one_item, device_root(), &command);
     if (error)
         return error;
     const struct launch *launch = (const struct launch *)command;
-    error = run_code(launch, launch->code, device_root(), &(uint64_t){0});
+    error = run_code(launch, launch->code, device_root(), NULL, &(uint64_t){0});
     command_release(command);
     return error;
 }

@@ -14,6 +14,11 @@ cl_int launch_create(struct compiled_kernel *kernel, struct arguments arguments,
 /* Runs a kernel without arguments as one work-item, on this thread. */
 cl_int launch_alone(struct compiled_kernel *kernel);
 
+/* Runs a launch as a task of device-side enqueue, which its kernel then gets from launch_task(). */
+struct task;
+cl_int launch_run_task(const struct command *command, cl_device_id device, struct task *task);
+struct task *launch_task(const struct kernel_launch *launch);
+
 host_assert_function host_assert_fail;
 
 #endif

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "runtime/device_queue/enqueue.h"
 #include "runtime/memory/host_functions.h"
 #include "runtime/program/launch.h"
 #include "runtime/program/printf.h"
@@ -23,10 +24,7 @@ static _Float16 double_to_half(double value)
     return (_Float16)value;
 }
 
-static const struct {
-    const char *name;
-    void *address;
-} symbols[] = {
+static const struct host_symbol symbols[] = {
     {"memcpy", (void *)memcpy},
     {"memmove", (void *)memmove},
     {"memset", (void *)memset},
@@ -41,12 +39,15 @@ static const struct {
     {"__truncdfhf2", (void *)double_to_half},
     {HOST_PRINTF_SYMBOL, (void *)host_printf},
     {HOST_ASSERT_SYMBOL, (void *)host_assert_fail},
+    {NULL, NULL},
 };
 
 void *host_symbol_address(const char *name)
 {
-    for (size_t i = 0; i < ARRAY_LEN(symbols); i++)
-        if (strcmp(symbols[i].name, name) == 0)
-            return symbols[i].address;
-    return memory_host_function(name);
+    static const struct host_symbol *const tables[] = {symbols, memory_host_symbols, device_queue_host_symbols};
+    for (size_t i = 0; i < ARRAY_LEN(tables); i++)
+        for (const struct host_symbol *symbol = tables[i]; symbol->name; symbol++)
+            if (strcmp(symbol->name, name) == 0)
+                return symbol->address;
+    return NULL;
 }
