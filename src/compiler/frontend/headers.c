@@ -3,7 +3,7 @@
 #pragma clang diagnostic ignored "-Wc23-extensions"
 
 static const char base[] = {
-#embed < opencl - c - base.h> suffix(, 0)
+#embed "opencl-c-base.h" suffix(, 0)
 };
 
 static const char extensions[] = {

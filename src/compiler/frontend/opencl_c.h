@@ -7,7 +7,7 @@
 
 /*
  * Answers a REQUEST_SOURCE: sets the log and the dependencies of `reply`, and `pass->module` to unoptimized spir64 IR
- * that calls built-ins by their portable names. On failure the module stays NULL, and the log or `pass->error` says why.
+ *. On failure the module stays NULL, and the log or `pass->error` says why.
  */
 void opencl_c_compile(struct pass *pass, const struct request *request, struct reply *reply);
 
