@@ -22,7 +22,7 @@ dependencies:
   - libxml2-devel=2.15
   - zlib=1.3
   - zstd=1.5
-  - sleef=3.9
+  - xxhash=0.8
   - spirv-headers=1.4.350
   # Tests and examples
   - python=3.12
@@ -36,6 +36,7 @@ dependencies:
   - clinfo=3
   # Packaging
   - patchelf=0.19
+  - rattler-build=0.63
   - pip
   - wheel
   # Linters

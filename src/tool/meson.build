@@ -1,0 +1,37 @@
+windows = host_machine.system() == 'windows'
+fs = import('fs')
+libdir_from_bindir = windows ? '.' : fs.relative_to(get_option('libdir'), get_option('bindir'))
+tool_arguments = [
+    '-DLIBDIR_FROM_BINDIR="@0@"'.format(libdir_from_bindir),
+    '-DLIBRARY_NAME="@0@"'.format(fs.name(weftcl_library.full_path())),
+]
+
+tool_sources = files('command.c', 'install.c', 'main.c', 'register.c')
+if windows
+    tool_sources += import('windows').compile_resources('windows.rc')
+else
+    tool_sources += settings_sources + files(
+        'cache.c', 'compile.c', 'doctor.c', 'env.c', 'json.c', 'loader.c', 'report.c',
+        'matrix/leg.c', 'matrix/matrix.c',
+        'smoke/arithmetic.c', 'smoke/device.c', 'smoke/groups.c', 'smoke/memory.c', 'smoke/smoke.c',
+        '../os/linux/path.c', '../runtime/program/cache_folder.c')
+
+    junit = shared_module(
+        'junit', 'junit.c', 'command.c',
+        name_prefix: '', include_directories: source_root,
+        dependencies: dependency('libxml-2.0', include_type: 'system', static: false),
+        install: true, install_dir: private_libdir)
+    scripts = files('matrix/compiler-in-qemu.sh', 'matrix/run-in-bochs.sh')
+    install_data(scripts, install_dir: private_libdir)
+
+    # The tool finds the library and its private folder in the build tree as it does once installed.
+    library_folder = fs.parent(weftcl_library.full_path())
+    run_command('mkdir', '-p', library_folder / 'weftcl', check: true)
+    run_command('ln', '-sfrn', library_folder, meson.current_build_dir() / libdir_from_bindir, check: true)
+    run_command('ln', '-sfr', scripts, junit.full_path(), library_folder / 'weftcl', check: true)
+endif
+
+executable(
+    'weftcl', tool_sources,
+    c_args: tool_arguments, dependencies: [abi_dep, opencl_headers, cc.find_library('m', required: false)],
+    install: true)

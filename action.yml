@@ -1,0 +1,35 @@
+name: Set up weftcl
+description: Installs the weftcl OpenCL CPU runtime from its tarball, and selects it for the steps that follow.
+inputs:
+  source:
+    description: The tarball's path or direct URL.
+    required: true
+  sha256:
+    description: The tarball's SHA-256 checksum, from SHA256SUMS. A URL needs it.
+    default: ''
+  folder:
+    description: Where to install it. By default, in the runner's temporary folder.
+    default: ''
+outputs:
+  folder:
+    description: Where it was installed.
+    value: ${{ steps.install.outputs.folder }}
+runs:
+  using: composite
+  steps:
+    - id: install
+      shell: bash
+      env:
+        SOURCE: ${{ inputs.source }}
+        SHA256: ${{ inputs.sha256 }}
+        FOLDER: ${{ inputs.folder }}
+      run: |
+        folder=${FOLDER:-$RUNNER_TEMP/weftcl}
+        bash "$GITHUB_ACTION_PATH/recipe/tarball/unpack.sh" "$SOURCE" "$SHA256" "$folder"
+        eval "$("$folder/bin/weftcl" env)"
+        for name in OCL_ICD_VENDORS OCL_ICD_FILENAMES SYCL_DEVICE_ALLOWLIST LD_LIBRARY_PATH; do
+          if [[ -v $name ]]; then echo "$name=${!name}" >>"$GITHUB_ENV"; fi
+        done
+        realpath "$folder/bin" >>"$GITHUB_PATH"
+        echo "folder=$folder" >>"$GITHUB_OUTPUT"
+        "$folder/bin/weftcl" doctor

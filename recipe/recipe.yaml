@@ -1,0 +1,115 @@
+context:
+  version: ${{ env.get("WEFTCL_VERSION") }}
+
+recipe:
+  name: weftcl
+  version: ${{ version }}
+
+outputs:
+  - package:
+      name: weftcl
+    source:
+      path: ..
+    build:
+      # Clang is both the compiler and a library, and must be the same in both roles.
+      merge_build_and_host_envs: true
+      script:
+        - if: unix
+          then:
+            - export PKG_CONFIG_PATH="$PREFIX/lib/pkgconfig:$PREFIX/share/pkgconfig"
+            - CC="ccache clang" CXX="ccache clang++" CC_LD=lld CXX_LD=lld ./build.sh
+            - '"$PREFIX/bin/weftcl" register --prefix "$PREFIX"'
+          else:
+            - call bld.bat || exit /b 1
+            - '"%LIBRARY_BIN%\weftcl.exe" register --prefix "%LIBRARY_PREFIX%"'
+      # The binaries must stay as they are, so that the matrix speaks for the wheel and the tarball too.
+      dynamic_linking:
+        binary_relocation: false
+      prefix_detection:
+        ignore_binary_files: true
+    requirements:
+      host:
+        - clangdev 22.1.*
+        - llvmdev 22.1.*
+        - lld 22.1.*
+        - meson >=1.3
+        - ninja
+        - pkg-config
+        - python 3.12.*
+        - tbb-devel 2023.1.*
+        - opencl-headers 2025.06.13.*
+        - spirv-headers 1.4.350.*
+        - libxml2-devel 2.15.*
+        - xxhash 0.8.*
+        - zlib 1.3.*
+        - zstd 1.5.*
+        - if: linux
+          then:
+            - gxx_impl_linux-64 14.*
+            - sysroot_linux-64 2.28.*
+            - ccache
+            - zstd-static
+            - ocl-icd 2.3.*
+            - patchelf 0.19.*
+            # The variant without ICU, which is larger than everything else that is bundled together.
+            - libxml2-16 2.15.4 hbdfff7e_*
+          else:
+            - khronos-opencl-icd-loader
+            - getopt-win32
+      run:
+        - if: linux
+          then:
+            - __glibc >=2.28
+            - ocl-icd
+          else:
+            - khronos-opencl-icd-loader
+      ignore_run_exports:
+        from_package:
+          - if: linux
+            then: [clangdev, llvmdev, tbb-devel, libxml2-devel, libxml2-16, xxhash, zlib, zstd, zstd-static, python, ocl-icd]
+    tests:
+      - script:
+          - if: linux
+            then:
+              - weftcl doctor
+              - python bitonic_sort.py
+              - weftcl matrix --junit "${WEFTCL_GATE_FOLDER:-.}/matrix.xml"
+            else:
+              - weftcl --version
+        requirements:
+          run:
+            - python 3.12.*
+            - pyopencl
+            - mako
+        files:
+          recipe:
+            - bitonic_sort.py
+    about:
+      summary: An open OpenCL runtime for x86-64 CPUs
+      license: MIT
+      license_file: LICENSE
+
+  - package:
+      name: intel-opencl-rt
+      # The release of Intel's runtime whose features this replaces, so that lower bounds on it keep working.
+      version: 2026.2.0.${{ version }}
+    build:
+      string: weftcl_0
+      script:
+        - if: unix
+          then:
+            - mkdir -p "$PREFIX/lib/weftcl"
+            - echo "(intel-opencl-rt replacement)" > "$PREFIX/lib/weftcl/platform-suffix"
+          else:
+            - mkdir "%LIBRARY_BIN%\weftcl"
+            - echo (intel-opencl-rt replacement)> "%LIBRARY_BIN%\weftcl\platform-suffix"
+    requirements:
+      run:
+        - ${{ pin_subpackage("weftcl", exact=True) }}
+    about:
+      summary: Installs weftcl, an independent replacement for Intel's OpenCL CPU runtime. Not from Intel.
+      description: |
+        This package holds none of Intel's software, and is neither made nor endorsed by Intel. It installs weftcl,
+        an independent open-source replacement, and adds "(intel-opencl-rt replacement)" to its platform name so that
+        PYOPENCL_CTX=intel selects it.
+      license: MIT

@@ -1,0 +1,164 @@
+"""Builds the packages, gates them with the CPU matrix, and publishes those that passed. See docs/releasing.md."""
+
+import argparse
+import filecmp
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+import tarfile
+import tempfile
+from pathlib import Path
+from xml.etree import ElementTree
+
+from wheel_backend import ROOT, VERSION, pack_wheel
+
+LEGS = ("haswell", "broadwell", "skylake", "skylake-sp", "cascadelake")
+CHECKSUMS = "SHA256SUMS"
+# Holds the matrix's report and the checksums of the files that it is about.
+GATE = "gate"
+# What scripts written for Intel's tarball look for.
+INTEL_LINKS = {"x64/libintelocl.so": "../lib/libweftcl.so", "x64/libOpenCL.so.1": "../lib/weftcl/loader/libOpenCL.so.1"}
+
+
+class ReleaseError(Exception):
+    pass
+
+
+def run(*command: str | Path, **variables: str) -> None:
+    if subprocess.run(command, env=os.environ | variables).returncode:
+        raise ReleaseError(f"this failed: {' '.join(map(str, command))}")
+
+
+def files_in(folder: Path) -> list[Path]:
+    return sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+
+
+def checksums(dist: Path) -> str:
+    """Of the packages, as sha256sum prints them."""
+    names = [name for name in files_in(dist) if name.parts[0] not in (CHECKSUMS, GATE)]
+    return "".join(f"{hashlib.sha256((dist / name).read_bytes()).hexdigest()}  {name}\n" for name in names)
+
+
+def conda_package(dist: Path) -> Path:
+    (package,) = dist.glob("conda/linux-64/weftcl-*.conda")
+    return package
+
+
+def owned_by_root(member: tarfile.TarInfo) -> tarfile.TarInfo:
+    return member.replace(uid=0, gid=0, uname="root", gname="root", mode=0o755 if member.mode & 0o100 else 0o644)
+
+
+def pack_tarball(prefix: Path, destination: Path) -> None:
+    """Like Intel's, it has no top folder."""
+    (prefix / "x64").mkdir()
+    for link, target in INTEL_LINKS.items():
+        (prefix / link).symlink_to(target)
+    with tarfile.open(destination / f"weftcl-{VERSION}-linux-x86_64.tar.gz", "w:gz", compresslevel=6) as archive:
+        archive.add(ROOT / "recipe/tarball/install.sh", "install.sh", filter=owned_by_root)
+        for folder in ("bin", "lib", "share", "x64"):
+            archive.add(prefix / folder, folder, filter=owned_by_root)
+
+
+def build(dist: Path) -> None:
+    """Compiles once, for the conda package, and repacks its files as the wheel and the tarball."""
+    # With no build id the paths are the same each time, so ccache helps.
+    work = ROOT / "build-conda"
+    shutil.rmtree(work, ignore_errors=True)
+    options = ["--channel=conda-forge", "--test=skip", "--no-build-id", "--no-include-recipe", f"--output-dir={work}"]
+    run("rattler-build", "build", f"--recipe={ROOT}/recipe/recipe.yaml", *options, WEFTCL_VERSION=VERSION)
+
+    shutil.rmtree(dist, ignore_errors=True)
+    for platform in ("linux-64", "noarch"):
+        shutil.copytree(work / platform, dist / "conda" / platform)
+    with tempfile.TemporaryDirectory() as temporary:
+        prefix = Path(temporary)
+        run("rattler-build", "package", "extract", conda_package(dist), "--dest", prefix)
+        pack_wheel(prefix, "manylinux_2_28_x86_64", dist)
+        pack_tarball(prefix, dist)
+    (dist / CHECKSUMS).write_text(checksums(dist))
+    print(f"The packages are in {dist}. `./dev gate` tests them.")
+
+
+def require_unchanged(dist: Path, record: Path, since: str) -> None:
+    changed = set(record.read_text().splitlines()) ^ set(checksums(dist).splitlines())
+    if changed:
+        names = sorted({line.split(maxsplit=1)[-1] for line in changed})
+        raise ReleaseError(f"since {since}, these have changed: {', '.join(names)}")
+
+
+def require_all_legs(report: Path) -> None:
+    if not report.is_file():
+        raise ReleaseError("the CPU matrix has not run on these packages; run `./dev gate`")
+    suites = {suite.get("name"): suite for suite in ElementTree.parse(report).iter("testsuite")}
+    faults = []
+    for leg in LEGS:
+        tests = suites[leg].findall("testcase") if leg in suites else []
+        causes = [f"{test.get('name')}: {cause.get('message')}" for test in tests for cause in test]
+        if causes or not tests:
+            faults.append(f"{leg} ({causes[0] if causes else 'did not run'})")
+    if faults:
+        raise ReleaseError(f"the CPU matrix did not pass on {'; '.join(faults)}")
+
+
+def require_built(dist: Path) -> None:
+    if not (dist / CHECKSUMS).is_file():
+        raise ReleaseError(f"{dist} holds no packages; run `./dev dist`")
+    require_unchanged(dist, dist / CHECKSUMS, "the build")
+
+
+def gate(dist: Path) -> None:
+    require_built(dist)
+    tested = checksums(dist)
+    record = dist / GATE
+    shutil.rmtree(record, ignore_errors=True)
+    record.mkdir()
+    # Among other things these show that the three packages hold the same binaries, so one matrix covers them all.
+    run(sys.executable, "-m", "pytest", "--noconftest", ROOT / "tests/release/packages.py", WEFTCL_DIST=str(dist))
+    package = f"--package-file={conda_package(dist)}"
+    run("rattler-build", "test", "--channel=conda-forge", package, WEFTCL_GATE_FOLDER=str(record))
+    require_all_legs(record / "matrix.xml")
+    (record / CHECKSUMS).write_text(tested)
+    print("The packages passed. `./dev publish DESTINATION` releases them.")
+
+
+def publish(dist: Path, destination: Path) -> None:
+    require_built(dist)
+    require_all_legs(dist / GATE / "matrix.xml")
+    if not (dist / GATE / CHECKSUMS).is_file():
+        raise ReleaseError("the gate did not pass; run `./dev gate`")
+    require_unchanged(dist, dist / GATE / CHECKSUMS, "the gate ran")
+
+    names = files_in(dist)
+    for name in names:
+        if (destination / name).exists() and not filecmp.cmp(dist / name, destination / name, shallow=False):
+            raise ReleaseError(f"{destination / name} belongs to another release; give each release its own folder")
+    # The checksums come last, and each file appears whole, so an interrupted run can be repeated.
+    for name in sorted(names, key=lambda name: name == Path(CHECKSUMS)):
+        partial = destination / f"{name}.part"
+        partial.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(dist / name, partial)
+        partial.replace(destination / name)
+    print(f"Published {len(names)} files in {destination}.")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="./dev", description=__doc__)
+    commands = parser.add_subparsers(dest="command", required=True)
+    commands.add_parser("dist").set_defaults(run=lambda given: build(ROOT / "dist"))
+    gating, publishing = commands.add_parser("gate"), commands.add_parser("publish")
+    for command in (gating, publishing):
+        command.add_argument("--dist", type=Path, default=ROOT / "dist", help="the folder of packages")
+    gating.set_defaults(run=lambda given: gate(given.dist.resolve()))
+    publishing.add_argument("destination", type=Path, help="a folder")
+    publishing.set_defaults(run=lambda given: publish(given.dist, given.destination))
+    given = parser.parse_args()
+    try:
+        given.run(given)
+    except (ReleaseError, OSError, ElementTree.ParseError) as error:
+        sys.exit(f"dev {given.command}: refused: {error}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,60 @@
+"""Makes the wheel from a bundled install, for `./dev dist` and, as a build backend, for `pip install .`."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+VERSION = re.findall(r"\bversion: '(.+?)'", (ROOT / "meson.build").read_text())[0]
+METADATA = f"""Metadata-Version: 2.1
+Name: weftcl
+Version: {VERSION}
+Summary: An open OpenCL runtime for x86-64 CPUs
+License: MIT
+Requires-Python: >=3.8
+Description-Content-Type: text/markdown
+"""
+
+
+def pack_wheel(prefix: Path, platform: str, destination: Path) -> str:
+    tag = f"py3-none-{platform}"
+    information = f"weftcl-{VERSION}.dist-info"
+    texts = {
+        f"{information}/METADATA": f"{METADATA}\n{(ROOT / 'README.md').read_text(encoding='utf-8')}",
+        f"{information}/WHEEL": f"Wheel-Version: 1.0\nGenerator: weftcl\nRoot-Is-Purelib: false\nTag: {tag}\n",
+        f"{information}/entry_points.txt": "[console_scripts]\nweftcl = weftcl.__main__:main\n",
+        # The loader in PyOpenCL's wheel lives in this folder and reads it.
+        "pyopencl/.libs/weftcl.icd": "$ORIGIN/../../weftcl/lib/libweftcl.so\n",
+    }
+    with tempfile.TemporaryDirectory() as temporary:
+        tree = Path(temporary)
+        shutil.copytree(ROOT / "recipe/wheel/weftcl", tree / "weftcl", ignore=shutil.ignore_patterns("__pycache__"))
+        for folder in ("bin", "lib"):
+            shutil.copytree(prefix / folder, tree / "weftcl" / folder)
+        shutil.copytree(prefix / "share/licenses/weftcl", tree / information / "licenses")
+        for name, text in texts.items():
+            (tree / name).parent.mkdir(parents=True, exist_ok=True)
+            (tree / name).write_text(text, encoding="utf-8")
+        subprocess.run([sys.executable, "-m", "wheel", "pack", "--dest-dir", destination, tree], check=True)
+    return f"weftcl-{VERSION}-{tag}.whl"
+
+
+def build_wheel(wheel_directory: str, config_settings: object = None, metadata_directory: object = None) -> str:
+    with tempfile.TemporaryDirectory() as temporary:
+        prefix = Path(temporary, "prefix")
+        folders = {"PREFIX": str(prefix), "WEFTCL_BUILD_FOLDER": f"{temporary}/build"}
+        subprocess.run(["bash", ROOT / "build.sh"], env=os.environ | folders, check=True)
+        # Nothing is known about the glibc of this machine's compiler, so it is no manylinux wheel.
+        return pack_wheel(prefix, "linux_x86_64", Path(wheel_directory))
+
+
+def build_sdist(sdist_directory: str, config_settings: object = None) -> str:
+    name = f"weftcl-{VERSION}"
+    archive = Path(sdist_directory, f"{name}.tar.gz").resolve()
+    options = [f"--prefix={name}/", f"--add-virtual-file={name}/PKG-INFO:{METADATA}", f"--output={archive}"]
+    subprocess.run(["git", "archive", *options, "HEAD"], cwd=ROOT, check=True)
+    return archive.name

@@ -1,0 +1,192 @@
+/* The channel is a named pipe, since anonymous ones go one way and cannot time out. The child has it as its input. */
+#include "os/process.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+#include "os/clock.h"
+#include "os/lock.h"
+#include "os/windows/win32.h"
+
+enum { PIPE_BUFFER_BYTES = 1 << 16, MAX_TRANSFER_BYTES = 1 << 30 };
+
+/* Every child joins this job, which ends them when this process's handle to it closes. */
+static HANDLE children;
+
+static void create_job(void)
+{
+    JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits = {.BasicLimitInformation.LimitFlags =
+                                                       JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE};
+    children = CreateJobObjectW(NULL, NULL);
+    SetInformationJobObject(children, JobObjectExtendedLimitInformation, &limits, sizeof limits);
+}
+
+uint64_t os_process_id(void)
+{
+    return GetCurrentProcessId();
+}
+
+static bool create_channel(HANDLE *ours, HANDLE *theirs)
+{
+    wchar_t name[96];
+    swprintf(name, sizeof name / sizeof *name, L"\\\\.\\pipe\\weftcl-%lu-%llu", GetCurrentThreadId(), os_now_ns());
+    *ours = CreateNamedPipeW(name, PIPE_ACCESS_DUPLEX | FILE_FLAG_OVERLAPPED | FILE_FLAG_FIRST_PIPE_INSTANCE,
+                             PIPE_REJECT_REMOTE_CLIENTS, 1, PIPE_BUFFER_BYTES, PIPE_BUFFER_BYTES, 0, NULL);
+    if (!win32_result(*ours != INVALID_HANDLE_VALUE))
+        return false;
+    SECURITY_ATTRIBUTES inherited = {sizeof inherited, NULL, TRUE};
+    *theirs = CreateFileW(name, GENERIC_READ | GENERIC_WRITE, 0, &inherited, OPEN_EXISTING, FILE_FLAG_OVERLAPPED, NULL);
+    if (win32_result(*theirs != INVALID_HANDLE_VALUE))
+        return true;
+    CloseHandle(*ours);
+    return false;
+}
+
+/* Quotes each word as the C runtime undoes it: only backslashes before a quote are doubled. */
+static bool join_arguments(const char *const *arguments, char line[WIDE_PATH_LENGTH])
+{
+    size_t length = 0;
+    for (; *arguments; arguments++) {
+        if (length + 2 * strlen(*arguments) + 4 > WIDE_PATH_LENGTH) {
+            errno = E2BIG;
+            return false;
+        }
+        line[length++] = '"';
+        for (const char *c = *arguments; *c; c++) {
+            char after_backslashes = c[strspn(c, "\\")];
+            if (after_backslashes == '"' || after_backslashes == '\0')
+                line[length++] = '\\';
+            line[length++] = *c;
+        }
+        line[length++] = '"';
+        line[length++] = ' ';
+    }
+    line[length] = '\0';
+    return true;
+}
+
+static bool spawn(const char *program, const char *line, HANDLE channel, PROCESS_INFORMATION *child)
+{
+    HANDLE self = GetCurrentProcess(), inherited[2] = {channel, NULL};
+    bool has_errors =
+        DuplicateHandle(self, GetStdHandle(STD_ERROR_HANDLE), self, &inherited[1], 0, TRUE, DUPLICATE_SAME_ACCESS);
+    void *attributes[32];
+    SIZE_T size = sizeof attributes;
+    STARTUPINFOEXW start = {
+        .StartupInfo = {.cb = sizeof start,
+                        .dwFlags = STARTF_USESTDHANDLES,
+                        .hStdInput = channel,
+                        .hStdOutput = inherited[1],
+                        .hStdError = inherited[1]},
+        .lpAttributeList = (LPPROC_THREAD_ATTRIBUTE_LIST)attributes,
+    };
+    DWORD flags = EXTENDED_STARTUPINFO_PRESENT | CREATE_SUSPENDED | CREATE_NEW_PROCESS_GROUP | CREATE_NO_WINDOW;
+    struct wide writable_line = wide(line);
+    bool started = win32_result(InitializeProcThreadAttributeList(start.lpAttributeList, 1, 0, &size) &&
+                                UpdateProcThreadAttribute(start.lpAttributeList, 0, PROC_THREAD_ATTRIBUTE_HANDLE_LIST,
+                                                          inherited, (1 + has_errors) * sizeof(HANDLE), NULL, NULL) &&
+                                CreateProcessW(wide(program).text, writable_line.text, NULL, NULL, TRUE, flags, NULL,
+                                               NULL, &start.StartupInfo, child));
+    if (has_errors)
+        CloseHandle(inherited[1]);
+    return started;
+}
+
+bool os_process_start(struct os_process *process, const char *const *arguments)
+{
+    char line[WIDE_PATH_LENGTH];
+    HANDLE ours, theirs;
+    if (!join_arguments(arguments, line) || !create_channel(&ours, &theirs))
+        return false;
+    PROCESS_INFORMATION child;
+    bool started = spawn(arguments[0], line, theirs, &child);
+    CloseHandle(theirs);
+    if (!started) {
+        CloseHandle(ours);
+        return false;
+    }
+    static struct os_once once;
+    os_once(&once, create_job);
+    AssignProcessToJobObject(children, child.hProcess);
+    ResumeThread(child.hThread);
+    CloseHandle(child.hThread);
+    *process = (struct os_process){.id = (intptr_t)child.hProcess, .channel = {(intptr_t)ours}};
+    return true;
+}
+
+bool os_process_is_running(const struct os_process *process)
+{
+    return WaitForSingleObject((HANDLE)process->id, 0) == WAIT_TIMEOUT;
+}
+
+static uint64_t nanoseconds(FILETIME time)
+{
+    return ((uint64_t)time.dwHighDateTime << 32 | time.dwLowDateTime) * 100;
+}
+
+uint64_t os_process_cpu_ns(const struct os_process *process)
+{
+    FILETIME created, ended, system, user;
+    if (!GetProcessTimes((HANDLE)process->id, &created, &ended, &system, &user))
+        return 0;
+    return nanoseconds(system) + nanoseconds(user);
+}
+
+void os_process_stop(struct os_process *process, char *how, size_t how_size)
+{
+    DWORD status = 0;
+    TerminateProcess((HANDLE)process->id, ERROR_PROCESS_ABORTED);
+    WaitForSingleObject((HANDLE)process->id, INFINITE);
+    GetExitCodeProcess((HANDLE)process->id, &status);
+    os_process_disown(process);
+    if (how)
+        snprintf(how, how_size, "exited with status %#lx", status);
+}
+
+void os_process_disown(struct os_process *process)
+{
+    CloseHandle((HANDLE)process->channel.handle);
+    CloseHandle((HANDLE)process->id);
+}
+
+bool os_parent_channel(struct os_channel *channel)
+{
+    HANDLE input = GetStdHandle(STD_INPUT_HANDLE);
+    channel->handle = (intptr_t)input;
+    return GetFileType(input) == FILE_TYPE_PIPE;
+}
+
+static DWORD milliseconds_until(uint64_t deadline)
+{
+    uint64_t now = os_now_ns(), left = deadline > now ? (deadline - now) / 1000000 + 1 : 0;
+    return left < INFINITE ? (DWORD)left : INFINITE;
+}
+
+static enum os_transfer transfer(struct os_channel channel, char *data, size_t size, bool sends, uint64_t deadline)
+{
+    HANDLE pipe = (HANDLE)channel.handle;
+    while (size) {
+        OVERLAPPED pending = {0};
+        DWORD count = size < MAX_TRANSFER_BYTES ? (DWORD)size : MAX_TRANSFER_BYTES;
+        bool done = sends ? WriteFile(pipe, data, count, NULL, &pending) : ReadFile(pipe, data, count, NULL, &pending);
+        if (!done && GetLastError() != ERROR_IO_PENDING)
+            return OS_CLOSED;
+        if (!done && WaitForSingleObject(pipe, milliseconds_until(deadline)) == WAIT_TIMEOUT)
+            CancelIoEx(pipe, &pending);
+        if (!GetOverlappedResult(pipe, &pending, &count, TRUE))
+            return GetLastError() == ERROR_OPERATION_ABORTED ? OS_TIMED_OUT : OS_CLOSED;
+        data += count;
+        size -= count;
+    }
+    return OS_TRANSFERRED;
+}
+
+enum os_transfer os_channel_send(struct os_channel channel, const void *data, size_t size, uint64_t deadline)
+{
+    return transfer(channel, (char *)data, size, true, deadline);
+}
+
+enum os_transfer os_channel_receive(struct os_channel channel, void *data, size_t size, uint64_t deadline)
+{
+    return transfer(channel, data, size, false, deadline);
+}

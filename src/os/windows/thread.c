@@ -1,0 +1,73 @@
+#include "os/thread.h"
+
+#include <stdlib.h>
+
+#include "os/windows/win32.h"
+
+struct start {
+    void (*run)(void *);
+    void *argument;
+};
+
+static DWORD WINAPI enter_thread(void *allocated)
+{
+    struct start start = *(struct start *)allocated;
+    free(allocated);
+    start.run(start.argument);
+    return 0;
+}
+
+bool os_thread_start(void (*run)(void *), void *argument, const char *name, size_t stack_bytes)
+{
+    (void)name;
+    struct start *start = malloc(sizeof *start);
+    if (!start)
+        return false;
+    *start = (struct start){run, argument};
+    HANDLE thread = CreateThread(NULL, stack_bytes, enter_thread, start, STACK_SIZE_PARAM_IS_A_RESERVATION, NULL);
+    if (!win32_result(thread != NULL)) {
+        free(start);
+        return false;
+    }
+    CloseHandle(thread);
+    return true;
+}
+
+/* Windows delivers no asynchronous signal to a running thread. */
+void os_call_without_signals(void (*call)(void *), void *argument)
+{
+    call(argument);
+}
+
+uint64_t os_thread_id(void)
+{
+    return GetCurrentThreadId();
+}
+
+void os_thread_yield(void)
+{
+    SwitchToThread();
+}
+
+void os_wait(atomic_uint *word, unsigned expected)
+{
+    WaitOnAddress((void *)word, &expected, sizeof expected, INFINITE);
+}
+
+void os_wake_one(atomic_uint *word)
+{
+    WakeByAddressSingle((void *)word);
+}
+
+void os_wake_all(atomic_uint *word)
+{
+    WakeByAddressAll((void *)word);
+}
+
+/* Windows has no fork(). */
+void os_on_fork(void (*before)(void), void (*in_parent)(void), void (*in_child)(void))
+{
+    (void)before;
+    (void)in_parent;
+    (void)in_child;
+}

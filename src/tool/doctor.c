@@ -1,0 +1,239 @@
+/* Follows the path from the ICD loader to the device, and says where it breaks and how to mend it. */
+#include <libgen.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "os/file.h"
+#include "os/module.h"
+#include "tool/command.h"
+#include "tool/install.h"
+#include "tool/json.h"
+#include "tool/loader.h"
+
+#include <CL/cl_ext.h>
+
+enum level { LEVEL_OK, LEVEL_NOTE, LEVEL_WARNING, LEVEL_ERROR };
+
+struct loader_traits {
+    bool is_ocl_icd;
+    bool reads_filenames;
+};
+
+static const char *as_json;
+static bool found_error;
+
+/* `remedy` may be NULL. */
+static void report(enum level level, const char *subject, const char *message, const char *remedy)
+{
+    static const char *const names[] = {"ok", "note", "warning", "error"};
+    found_error |= level == LEVEL_ERROR;
+    if (as_json) {
+        json_open(NULL, '{');
+        json_string("level", names[level]);
+        json_string("subject", subject);
+        json_string("message", message);
+        json_string("remedy", remedy);
+        json_close('}');
+    } else {
+        printf("%-8s %s: %s\n", names[level], subject, message);
+        if (remedy)
+            printf("%-8s to mend: %s\n", "", remedy);
+    }
+}
+
+static const char *variable(const char *name)
+{
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
+
+static bool is_folder(const char *path)
+{
+    struct os_file_info info;
+    return os_file_info(path, &info) && info.is_folder;
+}
+
+static bool ends_with(const char *name, const char *suffix)
+{
+    size_t length = strlen(name), suffix_length = strlen(suffix);
+    return length >= suffix_length && !strcmp(name + length - suffix_length, suffix);
+}
+
+static bool check_loads(enum level level, const char *subject, const char *path)
+{
+    if (os_module_load(path))
+        return true;
+    const char *cause = text("%s", os_module_error());
+    report(level, subject, cause,
+           strstr(cause, "version `")
+               ? "the library named there is too old: update it, or take an older copy of it off LD_LIBRARY_PATH"
+               : "install the file named there, or put its folder on LD_LIBRARY_PATH");
+    return false;
+}
+
+static void check_install(void)
+{
+    const char *library = install_library();
+    if (check_loads(LEVEL_ERROR, "library", library))
+        report(LEVEL_OK, "library", library, NULL);
+
+    const char *compiler = variable("WEFTCL_COMPILER");
+    compiler = compiler ? compiler : install_private_file("weftcl-compiler");
+    if (access(compiler, X_OK) == 0)
+        report(LEVEL_OK, "compiler", compiler, NULL);
+    else
+        report(LEVEL_ERROR, "compiler", text("%s: %m", compiler), "install weftcl again, keeping the files' modes");
+
+    if (check_loads(LEVEL_WARNING, "threads", install_private_file("libweftcl-tbb.so")))
+        report(LEVEL_OK, "threads", "oneTBB loads", NULL);
+}
+
+static struct loader_traits check_loader(void)
+{
+    char name[128] = "Khronos OpenCL ICD Loader", version[64] = "(old)";
+    /* Every ocl-icd answers this, and the Khronos loader since 2022. */
+    clGetICDLoaderInfoOCLICD_fn query =
+        (clGetICDLoaderInfoOCLICD_fn)loader.clGetExtensionFunctionAddress("clGetICDLoaderInfoOCLICD");
+    if (query) {
+        query(CL_ICDL_NAME, sizeof name, name, NULL);
+        query(CL_ICDL_VERSION, sizeof version, version, NULL);
+    }
+    bool is_ocl_icd = !strstr(name, "Khronos");
+    report(LEVEL_OK, "loader", text("%s, %s %s", loader.path, is_ocl_icd ? "ocl-icd" : name, version), NULL);
+    if (loader.bundled)
+        report(LEVEL_WARNING, "loader", "the system has no libOpenCL.so.1, so other programs will not start",
+               "run eval \"$(weftcl env)\", which offers them the bundled one, or install ocl-icd");
+    return (struct loader_traits){is_ocl_icd, !is_ocl_icd || strverscmp(version, "2.3.5") >= 0};
+}
+
+/* Returns the folder, .icd file or library that the loader takes its drivers from. */
+static const char *check_variables(struct loader_traits traits)
+{
+    const char *vendors = variable("OCL_ICD_VENDORS"), *vendor_path = variable("OPENCL_VENDOR_PATH");
+    const char *filenames = variable("OCL_ICD_FILENAMES");
+    const char *remedy = "run eval \"$(weftcl env)\", which suits both loaders";
+    bool both_name_the_same = vendors && filenames && !strcmp(vendors, filenames);
+
+    if (filenames && !traits.reads_filenames && !both_name_the_same)
+        report(LEVEL_WARNING, "OCL_ICD_FILENAMES", "is ignored by ocl-icd before 2.3.5", remedy);
+    if (vendor_path && (vendors || !traits.is_ocl_icd))
+        report(LEVEL_WARNING, "OPENCL_VENDOR_PATH",
+               traits.is_ocl_icd ? "is ignored while OCL_ICD_VENDORS is set" : "is ignored by the Khronos loader",
+               remedy);
+    if (vendors && !traits.is_ocl_icd && !is_folder(vendors) && !both_name_the_same)
+        report(LEVEL_WARNING, "OCL_ICD_VENDORS", "is not a folder, and the Khronos loader takes nothing else", remedy);
+
+    if (vendors)
+        return vendors;
+    if (vendor_path && traits.is_ocl_icd)
+        return vendor_path;
+    /* A conda environment's loader reads that environment's folder and not the system's. */
+    const char *prefix = dirname(dirname(text("%s", loader.path)));
+    return is_folder(text("%s/conda-meta", prefix)) ? text("%s%s", prefix, SYSTEM_VENDORS) : SYSTEM_VENDORS;
+}
+
+static void check_icd_file(const char *path)
+{
+    const char *rewrite = text("weftcl register --dir %s", shell_word(dirname(text("%s", path))));
+    const char *remedy = ends_with(path, ICD_FILE_NAME) ? rewrite : "correct the file, or remove it";
+    char *library = os_file_read(path, NULL);
+    if (!library) {
+        report(LEVEL_WARNING, path, text("%m"), remedy);
+        return;
+    }
+    library[strcspn(library, "\n")] = 0;
+    if (!*library)
+        report(LEVEL_WARNING, path, "is empty", remedy);
+    else if (strchr(library, '\r') || !strncmp(library, "\xef\xbb\xbf", 3))
+        report(LEVEL_WARNING, path, "has a carriage return or byte order mark, which loaders take for part of the name",
+               remedy);
+    else if (library[0] == '/' && access(library, F_OK) != 0)
+        report(LEVEL_WARNING, path, text("is stale: it names %s, which does not exist", library), remedy);
+    else if (check_loads(LEVEL_WARNING, path, library))
+        report(LEVEL_OK, path, library, NULL);
+}
+
+static void check_folder_entry(void *folder, const char *name)
+{
+    if (ends_with(name, ".icd"))
+        check_icd_file(text("%s/%s", (const char *)folder, name));
+}
+
+static void check_drivers(const char *source)
+{
+    if (ends_with(source, ".icd"))
+        check_icd_file(source);
+    else if (is_folder(source))
+        os_folder_list(source, check_folder_entry, (void *)source);
+    else if (strstr(source, ".so"))
+        check_loads(LEVEL_WARNING, "OCL_ICD_VENDORS", source);
+    else
+        report(LEVEL_WARNING, source, "the loader looks for drivers here, but there is no such folder", NULL);
+}
+
+static void check_device(const char *source)
+{
+    cl_platform_id platform;
+    const char *own = install_library(), *listed = loader_weftcl(own, &platform);
+    const char *remedy = "eval \"$(weftcl env)\"";
+    if (is_folder(source) || !variable("OCL_ICD_VENDORS"))
+        remedy = text("weftcl register --dir %s, or %s", shell_word(source), remedy);
+    if (!listed) {
+        report(LEVEL_ERROR, "platform", text("the loader reads %s and finds no weftcl there", source), remedy);
+        return;
+    }
+    if (strcmp(listed, own) != 0)
+        report(LEVEL_WARNING, "platform", text("the loader finds another install, %s", listed), remedy);
+
+    cl_device_id device;
+    char name[256];
+    if (loader.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL) == CL_SUCCESS &&
+        loader.clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof name, name, NULL) == CL_SUCCESS)
+        report(LEVEL_OK, "device", name, NULL);
+    else
+        report(LEVEL_ERROR, "device", "there is none, because this CPU cannot run the chosen target",
+               "unset WEFTCL_TARGET and CL_CONFIG_CPU_TARGET_ARCH, also in cl.cfg");
+}
+
+static void check_sycl(void)
+{
+    const char *list = getenv("SYCL_DEVICE_ALLOWLIST");
+    if (!list || *list)
+        report(LEVEL_NOTE, "SYCL", "DPC++ hides every CPU runtime but Intel's while its allow-list is not empty",
+               "export SYCL_DEVICE_ALLOWLIST=, as `weftcl env` does");
+}
+
+static int run_doctor(char **operands)
+{
+    (void)operands;
+    install_library();
+    if (as_json) {
+        json_open(NULL, '{');
+        json_open("findings", '[');
+    }
+    check_install();
+    const char *failure = loader_open();
+    if (failure) {
+        report(LEVEL_ERROR, "loader", failure, "install ocl-icd, or name a loader in WEFTCL_LOADER");
+    } else {
+        const char *source = check_variables(check_loader());
+        check_drivers(source);
+        check_device(source);
+    }
+    check_sycl();
+    if (as_json) {
+        json_close(']');
+        json_bool("healthy", !found_error);
+        json_close('}');
+    }
+    return found_error ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+const struct command doctor_command = {
+    .name = "doctor",
+    .summary = "Say why the ICD loader does not see the device, and how to mend it",
+    .flags = {{"json", NULL, "print the findings as JSON", &as_json}},
+    .run = run_doctor,
+};

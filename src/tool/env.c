@@ -1,0 +1,56 @@
+/* Prints the variables that select this install without registering it. */
+#include <libgen.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "tool/command.h"
+#include "tool/install.h"
+#include "tool/json.h"
+#include "tool/loader.h"
+
+static const char *as_json;
+
+static void print_variable(const char *name, const char *value)
+{
+    if (as_json)
+        json_string(name, value);
+    else
+        printf("export %s=%s\n", name, shell_word(value));
+}
+
+static void print_search_path(const char *name, const char *folder)
+{
+    const char *rest = getenv(name);
+    if (!rest || !*rest)
+        print_variable(name, folder);
+    else if (strstr(text(":%s:", rest), text(":%s:", folder)))
+        print_variable(name, rest);
+    else
+        print_variable(name, text("%s:%s", folder, rest));
+}
+
+static int run_env(char **operands)
+{
+    (void)operands;
+    const char *library = install_library();
+    if (as_json)
+        json_open(NULL, '{');
+    for (const char *const *name = loader_selectors; *name; name++)
+        print_variable(*name, library);
+    /* DPC++ hides every CPU runtime but Intel's unless its allow-list is empty. */
+    print_variable("SYCL_DEVICE_ALLOWLIST", "");
+    print_search_path("PATH", install_tool_folder());
+    if (!loader_open() && loader.bundled)
+        print_search_path("LD_LIBRARY_PATH", dirname(text("%s", loader.path)));
+    if (as_json)
+        json_close('}');
+    return EXIT_SUCCESS;
+}
+
+const struct command env_command = {
+    .name = "env",
+    .summary = "Print shell exports that select this install, for eval \"$(weftcl env)\"",
+    .flags = {{"json", NULL, "print the variables as a JSON object", &as_json}},
+    .run = run_env,
+};

@@ -1,0 +1,74 @@
+#include "tool/loader.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "os/module.h"
+#include "os/path.h"
+#include "tool/command.h"
+#include "tool/install.h"
+
+#define LOADER_NAME "libOpenCL.so.1"
+
+enum { MAX_PLATFORMS = 64 };
+
+struct loader loader;
+
+const char *const loader_selectors[] = {"OCL_ICD_VENDORS", "OCL_ICD_FILENAMES", NULL};
+
+static void *load_first(void)
+{
+    const char *chosen = getenv("WEFTCL_LOADER");
+    if (chosen && *chosen)
+        return os_module_load(chosen);
+    void *module = os_module_load(install_beside_library(LOADER_NAME));
+    if (!module)
+        module = os_module_load(LOADER_NAME);
+    loader.bundled = !module;
+    return module ? module : os_module_load(install_private_file("loader/" LOADER_NAME));
+}
+
+const char *loader_open(void)
+{
+    void *module = load_first();
+    if (!module)
+        return text("cannot load an ICD loader: %s", os_module_error());
+
+    static const struct {
+        const char *name;
+        void *slot;
+    } functions[] = {
+#define LIST_FUNCTION(name) {#name, &loader.name},
+        LOADER_FUNCTIONS(LIST_FUNCTION)
+#undef LIST_FUNCTION
+    };
+    for (size_t i = 0; i < sizeof functions / sizeof *functions; i++) {
+        void *address = os_module_symbol(module, functions[i].name);
+        if (!address)
+            return text("the ICD loader is older than OpenCL 2.1: %s", os_module_error());
+        memcpy(functions[i].slot, &address, sizeof address);
+    }
+    loader.path = os_path_of_address((void *)loader.clGetPlatformIDs);
+    return NULL;
+}
+
+const char *loader_weftcl(const char *preferred, cl_platform_id *platform)
+{
+    cl_platform_id platforms[MAX_PLATFORMS];
+    cl_uint count;
+    if (loader.clGetPlatformIDs(MAX_PLATFORMS, platforms, &count) != CL_SUCCESS)
+        return NULL;
+
+    const char *other = NULL;
+    for (cl_uint i = 0; i < count && i < MAX_PLATFORMS; i++) {
+        /* Every handle starts with its driver's dispatch table, which tells the file that it came from. */
+        const char *library = os_path_of_address(*(void **)platforms[i]);
+        if (!library || !strstr(library, "/" LIBRARY_NAME))
+            continue;
+        *platform = platforms[i];
+        if (!strcmp(library, preferred))
+            return library;
+        other = library;
+    }
+    return other;
+}

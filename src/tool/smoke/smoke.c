@@ -1,0 +1,117 @@
+/* Runs self-checking kernels on this install, and tells what CPU they ran on and what they were compiled for. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "abi/target.h"
+#include "os/clock.h"
+#include "tool/command.h"
+#include "tool/report.h"
+#include "tool/smoke/device.h"
+
+static const char *as_json, *junit_path;
+
+static const char *instruction_set(const struct target *cpu)
+{
+    static const struct {
+        enum target_feature feature;
+        const char *name;
+    } newest_first[] = {
+        {TARGET_AVX512VNNI, "avx512-vnni"}, {TARGET_AVX512F, "avx512"}, {TARGET_AVX2, "avx2"}, {TARGET_AVX, "avx"},
+        {TARGET_SSE4_2, "sse4.2"},
+    };
+    for (size_t i = 0; i < sizeof newest_first / sizeof *newest_first; i++) {
+        if (target_has(cpu, newest_first[i].feature))
+            return newest_first[i].name;
+    }
+    return "sse2";
+}
+
+/* Some versions of qemu take the index register ymm4 for "no index", as that number means outside of a gather. */
+__attribute__((target("avx2"))) static bool gathers_wrongly(void)
+{
+    static const int32_t indices[8] = {7, 6, 5, 4, 3, 2, 1, 0};
+    int32_t first;
+    __asm__ volatile("vmovdqu (%1), %%ymm4\n"
+                     "vpcmpeqd %%ymm1, %%ymm1, %%ymm1\n"
+                     "vpgatherdd %%ymm1, (%1,%%ymm4,4), %%ymm0\n"
+                     "vmovd %%xmm0, %0\n"
+                     : "=r"(first)
+                     : "r"(indices)
+                     : "xmm0", "xmm1", "xmm4", "memory");
+    return first != indices[indices[0]];
+}
+
+static void describe_cpu(struct report *report)
+{
+    struct target cpu = target_host();
+    report_add_fact(report, "cpu", text("%s", cpu.name));
+    report_add_fact(report, "instruction_set", instruction_set(&cpu));
+    if (target_has(&cpu, TARGET_AVX2) && gathers_wrongly())
+        report_add_fact(report, "cpu_fault", "gathers by ymm4 are wrong");
+}
+
+/* With no names, all. Returns how many there are. */
+static size_t select_checks(char **names, const struct check *selected[REPORT_MAX_OUTCOMES])
+{
+    const struct check *const lists[] = {arithmetic_checks, memory_checks, group_checks, NULL};
+    const char *known = "";
+    size_t count = 0, matched_names = 0, name_count = 0;
+    while (names[name_count])
+        name_count++;
+    for (const struct check *const *list = lists; *list; list++) {
+        for (const struct check *check = *list; check->name; check++) {
+            size_t matches = 0;
+            for (char **name = names; *name; name++)
+                matches += !strcmp(*name, check->name);
+            if (matches || !name_count)
+                selected[count++] = check;
+            matched_names += matches;
+            known = text("%s %s", known, check->name);
+        }
+    }
+    if (matched_names != name_count)
+        die(EXIT_USAGE, "there is no such check; the checks are%s", known);
+    return count;
+}
+
+static int run_smoke(char **names)
+{
+    const struct check *checks[REPORT_MAX_OUTCOMES];
+    size_t count = select_checks(names, checks);
+    /* A crash must not take the lines before it along. */
+    setvbuf(stdout, NULL, _IOLBF, 0);
+
+    struct report report = {.name = "smoke", .prints = !as_json};
+    describe_cpu(&report);
+    device_open();
+    report_add_fact(&report, "loader", loader.path);
+    report_add_fact(&report, "device", device_text(CL_DEVICE_NAME));
+    report_add_fact(&report, "target", strrchr(device_text(CL_DEVICE_VERSION), ' ') + 1);
+    report_add_fact(&report, "check_count", text("%zu", count));
+
+    for (size_t i = 0; i < count; i++) {
+        uint64_t start = os_now_ns();
+        const char *cause = device_run_check(checks[i]);
+        report_add_outcome(&report, (struct outcome){checks[i]->name, cause ? VERDICT_FAILED : VERDICT_PASSED,
+                                                     (double)(os_now_ns() - start) / 1e9, cause});
+    }
+
+    if (as_json)
+        report_print_json(&report);
+    else
+        printf("%zu passed, %zu failed\n", report_count(&report, VERDICT_PASSED),
+               report_count(&report, VERDICT_FAILED));
+    if (junit_path)
+        report_write_junit(junit_path, &report, 1);
+    return report_verdict(&report) == VERDICT_PASSED ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+const struct command smoke_command = {
+    .name = "smoke",
+    .operands = "[CHECK...]",
+    .summary = "Run self-checking kernels on this install, through the ICD loader",
+    .flags = {{"json", NULL, "print the results as JSON", &as_json},
+              {"junit", "FILE", "also write them as JUnit XML", &junit_path}},
+    .run = run_smoke,
+};

@@ -1,0 +1,1 @@
+executable('os-check', 'os_check.c', dependencies: os_dep)

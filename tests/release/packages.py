@@ -1,0 +1,186 @@
+"""Installs each package of dist/ as a user would. `./dev gate` runs this; it needs the package indexes."""
+
+import hashlib
+import json
+import os
+import re
+import shutil
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from harness import ROOT, run
+
+DIST = Path(os.environ["WEFTCL_DIST"])
+(WHEEL,) = DIST.glob("weftcl-*.whl")
+(TARBALL,) = DIST.glob("weftcl-*.tar.gz")
+# No compiler, no development environment and no variable that selects a driver.
+PLAIN = {name: None for name in os.environ if name != "HOME"} | {"PATH": "/nonexistent", "WEFTCL_CACHE": "0"}
+PACKAGES = ["conda", "wheel", "tarball"]
+
+
+@pytest.fixture(scope="module")
+def work(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("packages")
+    yield folder
+    run("chmod", "-R", "u+w", folder)
+    shutil.rmtree(folder)
+
+
+@pytest.fixture(scope="module")
+def conda(work):
+    channels = ["--override-channels", "-c", (DIST / "conda").as_uri(), "-c", "conda-forge"]
+    packages = ["intel-opencl-rt", "python=3.12", "pyopencl"]
+    # A client trusts its cache for a package whose name and version it has seen, and a rebuild keeps both.
+    own_cache = {"CONDA_PKGS_DIRS": work / "conda-cache"}
+    run(os.environ["WEFTCL_CONDA"], "create", "--yes", "--prefix", work / "conda", *channels, *packages, env=own_cache)
+    return work / "conda"
+
+
+@pytest.fixture(scope="module")
+def venv(work):
+    run(sys.executable, "-m", "venv", work / "a venv")
+    run(work / "a venv/bin/python", "-m", "pip", "install", "pyopencl", WHEEL)
+    return work / "a venv"
+
+
+@pytest.fixture(scope="module")
+def wheel(venv):
+    (folder,) = venv.glob("lib/python*.*/site-packages/weftcl")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def tarball(work):
+    run(ROOT / "recipe/tarball/unpack.sh", TARBALL, "", work / "weft cl é")
+    run("chmod", "-R", "a-w", work / "weft cl é")
+    return work / "weft cl é"
+
+
+@pytest.fixture(scope="module")
+def loaders(work):
+    """NVIDIA's package is a build of the Khronos loader, which conda-forge lacks for Linux."""
+    run(sys.executable, "-m", "pip", "install", "--no-deps", "--target", work / "khronos", "nvidia-cuda-opencl-cu12")
+    return {"ocl-icd": Path(sys.prefix, "lib/libOpenCL.so.1"), "khronos": next(work.glob("khronos/**/libOpenCL.so.1"))}
+
+
+@pytest.fixture(params=PACKAGES)
+def prefix(request):
+    return request.getfixturevalue(request.param)
+
+
+def binaries(prefix):
+    files = [prefix / "bin/weftcl", prefix / "lib/libweftcl.so", *(prefix / "lib/weftcl").rglob("*")]
+    return [path for path in files if path.is_file() and path.name != "platform-suffix"]
+
+
+def run_demo(python, **variables):
+    output = run(python, ROOT / "examples/demo.py", env=PLAIN | variables).stdout
+    assert "Result:   correct" in output
+    return output
+
+
+def test_checksums():
+    assert {WHEEL.name, TARBALL.name} <= set(
+        re.findall(r"(.*): OK", run("sha256sum", "-c", "SHA256SUMS", cwd=DIST).stdout)
+    )
+
+
+def test_all_hold_the_same_binaries(conda, wheel, tarball):
+    first, *others = (
+        {path.relative_to(prefix): hashlib.sha256(path.read_bytes()).digest() for path in binaries(prefix)}
+        for prefix in (conda, wheel, tarball)
+    )
+    assert others == [first, first]
+
+
+def test_they_need_only_glibc_2_28(tarball):
+    for binary in binaries(tarball):
+        needs = run("readelf", "--dynamic", "--version-info", binary, check=False).stdout
+        assert all(int(minor) <= 28 for minor in re.findall(r"GLIBC_2\.(\d+)", needs)), binary
+        for name in re.findall(r"Shared library: \[(.*)\]", needs):
+            assert re.match(r"lib(c|m|dl|rt|pthread)\.so|ld-linux|libweftcl-private-", name), binary
+
+
+def test_licences_are_included(conda, tarball):
+    in_wheel = zipfile.ZipFile(WHEEL).namelist()
+    for package in ("llvmdev", "clangdev", "tbb", "libstdcxx", "zlib", "libxml2-16", "ocl-icd"):
+        assert any(f"/licenses/{package}/" in name for name in in_wheel)
+        assert all(any((prefix / "share/licenses/weftcl" / package).iterdir()) for prefix in (conda, tarball))
+
+
+def test_the_metapackage_answers_to_intel(conda):
+    code = "import pyopencl; print(pyopencl.create_some_context(False).devices[0].platform.name)"
+    name = run(conda / "bin/python", "-c", code, env=PLAIN | {"PYOPENCL_CTX": "intel"}).stdout
+    assert re.fullmatch(r"weftcl.* \(intel-opencl-rt replacement\)\n", name)
+    run_demo(conda / "bin/python")
+    run(conda / "bin/weftcl", "doctor", env=PLAIN)
+
+
+def test_pyopencl_finds_the_wheel(venv):
+    assert WHEEL.stat().st_size <= 50e6
+    assert "replacement" not in run_demo(venv / "bin/python")
+    run(venv / "bin/python", "-m", "weftcl", "doctor", env=PLAIN)
+    assert run(venv / "bin/weftcl", "smoke", "stencil", env=PLAIN).stdout.endswith("1 passed, 0 failed\n")
+
+
+def test_the_tarball_fits_scripts_for_intels(tarball, tmp_path):
+    run("bash", tarball / "install.sh", "--dir", tmp_path)
+    run_demo(sys.executable, OCL_ICD_VENDORS=tmp_path)
+    (tmp_path / "weftcl.icd").write_text(f"{tarball}/x64/libintelocl.so\n")
+    run_demo(sys.executable, OCL_ICD_VENDORS=tmp_path)
+
+
+def test_the_action_selects_the_tarball(tmp_path):
+    script = (ROOT / "action.yml").read_text().split("run: |\n")[1]
+    files = {name: tmp_path / name for name in ("GITHUB_ENV", "GITHUB_PATH", "GITHUB_OUTPUT")}
+    inputs = {"SOURCE": TARBALL, "SHA256": hashlib.sha256(TARBALL.read_bytes()).hexdigest(), "FOLDER": ""}
+    run("bash", "-ec", script, env=files | inputs | {"RUNNER_TEMP": tmp_path, "GITHUB_ACTION_PATH": ROOT})
+    assert files["GITHUB_PATH"].read_text() == f"{tmp_path}/weftcl/bin\n"
+    run_demo(sys.executable, **dict(line.split("=", 1) for line in files["GITHUB_ENV"].read_text().splitlines()))
+
+
+def test_the_tarball_runs_in_a_chroot_with_only_glibc(tmp_path):
+    run(ROOT / "recipe/tarball/unpack.sh", TARBALL, "", tmp_path / "opt")
+    system = Path(re.findall(r"=> (\S+/libc\.so\.6)", run("ldd", "/bin/sh").stdout)[0]).parent
+    glibc = [system / name for name in ("libc.so.6", "libm.so.6", "libdl.so.2", "libpthread.so.0", "librt.so.1")]
+    run("cp", "--parents", "--dereference", "/lib64/ld-linux-x86-64.so.2", *glibc, tmp_path)
+    as_root = ["unshare", "--map-root-user"] if os.geteuid() else []
+    output = run(*as_root, "chroot", tmp_path, "/opt/bin/weftcl", "smoke", "--json").stdout
+    assert json.loads(output)["loader"] == "/opt/lib/weftcl/loader/libOpenCL.so.1"
+
+
+@pytest.fixture(scope="module")
+def host(work):
+    """A C++ program that has loaded the system's libstdc++, whatever this environment has."""
+    source = ROOT / "tests/release/cxx_host.cpp"
+    run("clang++", "-O1", "-DCL_TARGET_OPENCL_VERSION=300", source, "-lOpenCL", "-o", work / "host")
+    run("patchelf", "--remove-rpath", work / "host")
+    return work / "host"
+
+
+@pytest.mark.parametrize("loader", ["ocl-icd", "khronos"])
+@pytest.mark.parametrize("other_tbb", [False, True])
+def test_it_loads_in_a_cxx_host_beside_another_driver(prefix, loaders, loader, other_tbb, host, tmp_path):
+    (tmp_path / "libOpenCL.so.1").symlink_to(loaders[loader])
+    run("clang", "-shared", "-fPIC", ROOT / "tests/release/other_driver.c", "-o", tmp_path / "other.so")
+    (tmp_path / "other.icd").write_text(f"{tmp_path}/other.so\n")
+    run(prefix / "bin/weftcl", "register", "--dir", tmp_path)
+    env = PLAIN | {"LD_LIBRARY_PATH": tmp_path, "OCL_ICD_VENDORS": f"{tmp_path}/", "LD_DEBUG": "bindings"}
+    if other_tbb:
+        env["LD_PRELOAD"] = Path(sys.prefix, "lib/libtbb.so.12")
+    result = run(host, env=env)
+    assert result.stdout == "2 platforms, right results\n"
+
+    bindings = re.findall(r"binding file (.*) \[0\] to (.*) \[0\]", result.stderr)
+    providers = {Path(provider).name for user, provider in bindings if re.search(r"/weftcl/[^/]*tbb[^/]*$", user)}
+    assert "libweftcl-private-tbb.so.12" in providers
+    assert not providers & {"libtbb.so.12", "libstdc++.so.6", "libgcc_s.so.1"}
+
+
+def test_doctor_knows_the_khronos_loader(tarball, loaders):
+    env = PLAIN | {"WEFTCL_LOADER": loaders["khronos"], "OCL_ICD_VENDORS": tarball / "lib/libweftcl.so"}
+    assert "the Khronos loader takes nothing else" in run(tarball / "bin/weftcl", "doctor", env=env, check=False).stdout
+    run(tarball / "bin/weftcl", "smoke", "stencil", env=env)
