@@ -72,6 +72,36 @@ static void read_operation(struct reader *reader)
     spv_read_computation(reader);
 }
 
+static bool has_undefined_operand(struct reader *reader)
+{
+    struct operands operands = reader->operands;
+    const struct grammar_entry *grammar = reader->grammar;
+    if (grammar->number == SpvOpSpecConstantOp)
+        grammar = grammar_find(&grammar_instructions, spv_word_of(reader, &operands));
+    for (const char *kind = grammar ? grammar->operands : ""; *kind && operands.next < operands.end; kind += kind[1] != '\0') {
+        uint32_t word = *operands.next++;
+        if (*kind == 'i' && spv_id(reader, word)->kind == ID_UNDEFINED)
+            return true;
+    }
+    return false;
+}
+
+static void read_compound(struct reader *reader)
+{
+    if (reader->grammar->number == SpvOpSpecConstantOp)
+        read_operation(reader);
+    else
+        spv_read_computation(reader);
+}
+
+void spv_read_postponed_constants(struct reader *reader)
+{
+    for (size_t i = 0; i < reader->postponed.count; i++) {
+        spv_begin(reader, reader->postponed.items[i]);
+        read_compound(reader);
+    }
+}
+
 bool spv_read_constant(struct reader *reader)
 {
     switch (reader->grammar->number) {
@@ -85,10 +115,15 @@ bool spv_read_constant(struct reader *reader)
         break;
     case SpvOpConstantNull: spv_define_value(reader, spv_null(reader, spv_result_type(reader))); break;
     case SpvOpConstantSampler: read_sampler(reader); break;
-    case SpvOpSpecConstantOp: read_operation(reader); break;
+    case SpvOpSpecConstantOp:
     case SpvOpUndef:
     case SpvOpConstantComposite:
-    case SpvOpSpecConstantComposite: spv_read_computation(reader); break;
+    case SpvOpSpecConstantComposite:
+        if (has_undefined_operand(reader))
+            LIST_PUSH(reader->arena, reader->postponed, reader->instruction);
+        else
+            read_compound(reader);
+        break;
     default: return false;
     }
     return true;

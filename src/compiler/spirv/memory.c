@@ -92,17 +92,26 @@ void spv_read_global_variable(struct reader *reader)
         return;
     }
 
-    LLVMValueRef initializer = next_initializer(reader, type);
     LLVMValueRef variable = LLVMAddGlobalInAddressSpace(reader->emitter->module, type, "", space);
     if (!spv_link(reader, id, variable))
-        LLVMSetInitializer(variable, space == SPACE_LOCAL ? LLVMGetUndef(type)
-                                     : initializer        ? initializer
-                                                          : spv_null(reader, type));
-    bool is_constant = space == SPACE_CONSTANT || (initializer && spv_decoration(id, SpvDecorationConstant, NULL));
+        LIST_PUSH(reader->arena, reader->variables, reader->instruction);
+    bool is_constant = space == SPACE_CONSTANT || (spv_has_operand(reader) && spv_decoration(id, SpvDecorationConstant, NULL));
     LLVMSetGlobalConstant(variable, is_constant && space != SPACE_LOCAL);
     align_variable(reader, variable, type);
     set_host_name(reader, variable);
     spv_define_value(reader, variable);
+}
+
+void spv_initialize_global_variables(struct reader *reader)
+{
+    for (size_t i = 0; i < reader->variables.count; i++) {
+        spv_begin(reader, reader->variables.items[i]);
+        LLVMValueRef variable = reader->result->value;
+        LLVMTypeRef type = LLVMGlobalGetValueType(variable);
+        bool is_local = spv_next_word(reader) == SpvStorageClassWorkgroup;
+        LLVMValueRef initializer = is_local ? LLVMGetUndef(type) : next_initializer(reader, type);
+        LLVMSetInitializer(variable, initializer ? initializer : spv_null(reader, type));
+    }
 }
 
 static void read_private_variable(struct reader *reader)

@@ -55,6 +55,7 @@ struct id {
     LLVMValueRef value;
     LLVMValueRef owner; /* the function outside which it means nothing */
     uint32_t built_in;
+    bool is_imported;
 
     /* A type. */
     LLVMTypeRef llvm;
@@ -65,7 +66,6 @@ struct id {
     /* A function. */
     LIST(struct id *) parameters;
     LIST(struct decoration) modes;
-    bool is_imported;
     const uint32_t *body; /* what follows its OpFunction */
 
     /* Debug information. */
@@ -95,6 +95,8 @@ struct reader {
     struct map ids;
     LIST(struct entry_point) entry_points;
     bool has_memory_model;
+    /* Constants that wait for a later variable, whose address DPC++ takes before declaring it; and all variables. */
+    LIST(const uint32_t *) postponed, variables;
 
     /* The current instruction. */
     const uint32_t *instruction;
@@ -160,6 +162,7 @@ bool spv_link(struct reader *reader, const struct id *id, LLVMValueRef global);
 unsigned spv_address_space(struct reader *reader, uint32_t storage_class);
 
 /* constant.c */
+void spv_read_postponed_constants(struct reader *reader);
 /* Reads a literal of a scalar type. The result has the bits of `replacement` instead, unless that is NULL. */
 LLVMValueRef spv_next_number(struct reader *reader, LLVMTypeRef type, const uint64_t *replacement);
 LLVMValueRef spv_null(struct reader *reader, LLVMTypeRef type);
@@ -169,6 +172,7 @@ LLVMValueRef spv_built_in_offset(struct reader *reader, const struct id *pointer
 
 /* memory.c */
 void spv_read_global_variable(struct reader *reader);
+void spv_initialize_global_variables(struct reader *reader);
 /* From the Alignment decoration; 0 without one. */
 uint32_t spv_alignment(struct reader *reader, const struct id *id);
 

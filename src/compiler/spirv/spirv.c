@@ -61,6 +61,8 @@ static const uint32_t *read_declarations(struct reader *reader)
                  !spv_read_debug(reader))
             spv_fail(emitter, "the instruction is not supported outside a function");
     }
+    spv_read_postponed_constants(reader);
+    spv_initialize_global_variables(reader);
     LLVMDeleteFunction(scratch);
     return at;
 }
