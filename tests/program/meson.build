@@ -1,0 +1,5 @@
+executable('soak', 'soak.c', dependencies: opencl_loader)
+
+if get_option('fuzzers')
+    subdir('fuzz')
+endif

@@ -1,0 +1,98 @@
+"""What the tests of programs share."""
+
+import contextlib
+import os
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import harness
+import proxy_compiler
+
+cl = harness.opencl()
+status = cl.status_code
+BUILD_SUCCESS, BUILD_NONE, BUILD_ERROR = 0, -1, -2
+VALUE = "kernel void k(global int *o) { o[get_global_id(0)] = %s; }"
+
+
+def program(source):
+    """Without PyOpenCL's wrapper, which adds options, retries and warnings."""
+    return cl._cl._Program(harness.context(), source)
+
+
+def build(source, options=""):
+    built = program(source)
+    built._build(options.encode())
+    return built
+
+
+def from_binary(binary):
+    return cl._cl._Program(harness.context(), [harness.device()], [bytes(binary)])
+
+
+def binary_of(built):
+    return bytes(built.get_info(cl.program_info.BINARIES)[0])
+
+
+def build_info(built, name):
+    return built.get_build_info(harness.device(), getattr(cl.program_build_info, name))
+
+
+def result(built, name="k"):
+    out = np.zeros(64, np.int32)
+    harness.run_kernel(built, out, name=name)
+    assert (out == out[0]).all()
+    return int(out[0])
+
+
+def evaluate(expression, options="", prefix=""):
+    return result(build(prefix + VALUE % expression, options))
+
+
+def failed_log(source, options="", code=status.BUILD_PROGRAM_FAILURE):
+    failing = program(source)
+    with fails_with(code):
+        failing._build(options.encode())
+    assert build_info(failing, "STATUS") == BUILD_ERROR
+    return build_info(failing, "LOG")
+
+
+@contextlib.contextmanager
+def fails_with(code):
+    with pytest.raises(cl.Error) as caught:
+        yield
+    assert caught.value.code == code
+
+
+def with_proxy(function, folder, *arguments, **settings):
+    """Call `function(folder, *arguments)` in a fresh process whose compiler is the proxy."""
+    env = proxy_compiler.environment(folder, harness.built("weftcl-compiler"))
+    return harness.call_fresh(function, folder, *arguments, env=env | settings)
+
+
+def process_state(process):
+    """The state letter and the parent, or None if there is no such process."""
+    try:
+        state, parent = Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()[:2]
+    except (FileNotFoundError, ProcessLookupError):
+        return None
+    return state, int(parent)
+
+
+def is_running(process):
+    return (process_state(process) or "Z")[0] != "Z"
+
+
+def workers():
+    """The running children of this process."""
+    processes = (int(name) for name in os.listdir("/proc") if name.isdigit())
+    return [p for p in processes if (process_state(p) or (0, 0))[1] == os.getpid() and is_running(p)]
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.005)

@@ -1,0 +1,16 @@
+"""A short run of the soak program. The full one is `soak 1000000 5000`."""
+
+import pytest
+
+import harness
+
+
+@pytest.mark.skipif(harness.SANITIZED, reason="ASan keeps freed memory")
+def test_memory_and_files_stay_flat():
+    lines = harness.run_program("soak", 100_000, 150).stdout.splitlines()
+    early, late = ([int(word) for word in line.split()] for line in (lines[2], lines[-1]))
+    host_kb, host_files, worker_kb, worker_files = (after - before for before, after in zip(early, late, strict=True))
+    assert early[2] > 0, "no worker was found"
+    assert (host_files, worker_files) == (0, 0)
+    assert host_kb < 400
+    assert worker_kb < 3000

@@ -1,0 +1,102 @@
+"""Which machine code is made, and when. The proxy records what the compiler is asked for."""
+
+import numpy as np
+
+import harness
+import programs
+from programs import build, cl, result, with_proxy
+from proxy_compiler import requests
+
+SPIN = """
+kernel void k(global uint *out, global const uint *in, int rounds, uint step)
+{
+    uint v = in[get_global_id(0)];
+    for (int i = 0; i < rounds; i++)
+        v = v * v + step;
+    out[get_global_id(0)] = v;
+}
+"""
+
+
+def kernel_requests(folder):
+    return [request for request in requests(folder) if request["kind"] == "kernel"]
+
+
+def run_two_of_many(_folder):
+    built = build("".join(f"kernel void k{n}(global int *o) {{ o[get_global_id(0)] = {n}; }}" for n in range(50)))
+    return [result(built, name) for name in ("k7", "k30", "k7")]
+
+
+def test_only_kernels_that_run_are_compiled_and_the_program_is_sent_once(tmp_path):
+    assert with_proxy(run_two_of_many, tmp_path) == [7, 30, 7]
+    assert [(each["kind"], each["inputs"]) for each in requests(tmp_path)] == [("source", 1), *[("kernel", 0)] * 2]
+
+
+def run_many_shapes(_folder):
+    built = build(programs.VALUE % "get_local_size(0)")
+    for size in (*range(1, 12), 2):
+        out = np.zeros(size, np.int32)
+        harness.run_kernel(built, out, local=size, name="k")
+        assert (out == size).all()
+
+
+def test_many_shapes_share_a_general_variant(tmp_path):
+    with_proxy(run_many_shapes, tmp_path)
+    assert [request["local"][0] for request in kernel_requests(tmp_path)] == [1, 2, 3, 0]
+
+
+def spin(built, rounds, step, in_place=False):
+    source = np.arange(4096, dtype=np.uint32)
+    expected, out = source.copy(), source if in_place else np.zeros_like(source)
+    for _ in range(rounds):
+        expected = expected * expected + np.uint32(step)
+    harness.run_kernel(built, out, source, np.int32(rounds), np.uint32(step), name="k")
+    assert (out == expected).all()
+
+
+def heat_up(folder):
+    def spin_until(count, rounds):
+        def is_hot():
+            spin(built, rounds(), 5)
+            return sum(request["hot"] for request in kernel_requests(folder)) == count
+
+        programs.wait_until(is_hot)
+        spin(built, rounds(), 5)
+
+    built = build(SPIN)
+    spin_until(1, lambda: 1000)
+    spin(built, 1000, 5, in_place=True)
+    spin_until(2, lambda: 1001)
+
+
+def test_a_hot_kernel_is_fitted_to_the_arguments_that_never_changed(tmp_path):
+    with_proxy(heat_up, tmp_path)
+    first, second = (request for request in kernel_requests(tmp_path) if request["hot"])
+    assert (first["pinned"], second["pinned"]) == ([[2, 1000], [3, 5]], [[3, 5]])
+
+
+def vary_everything(_folder):
+    built = build(SPIN)
+    for arguments in ((3, 5), (3, 5), (3, 6), (3, 7), (3, 7, True)):
+        spin(built, *arguments)
+
+
+def test_a_variant_serves_only_launches_that_keep_its_promises(tmp_path):
+    with_proxy(vary_everything, tmp_path, WEFTCL_SPECIALIZE="always")
+    assert [(request["pinned"], request["disjoint"]) for request in kernel_requests(tmp_path)] == [
+        ([[2, 3], [3, 5]], True),
+        ([[2, 3]], True),
+        ([[2, 3]], False),
+    ]
+
+
+def overlap_in_part(_folder):
+    whole = cl.Buffer(harness.context(), 0, 4096)
+    kernel = cl.Kernel(build(SPIN), "k")
+    for second in (whole[1024:2048], whole[896:1920]):
+        kernel(harness.queue(), (8,), None, whole[:1024], second, np.int32(1), np.uint32(1)).wait()
+
+
+def test_sub_buffers_are_disjoint_only_if_their_bytes_are(tmp_path):
+    with_proxy(overlap_in_part, tmp_path, WEFTCL_SPECIALIZE="always")
+    assert [request["disjoint"] for request in kernel_requests(tmp_path)] == [True, False]
