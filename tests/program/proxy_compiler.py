@@ -41,7 +41,9 @@ def describe(message):
     if request["kind"] == "kernel":
         flags, _checks, width, x, y, z, _row, count, *pins = VARIANT.unpack(message[-VARIANT.size :])
         pinned = [pins[2 * i : 2 * i + 2] for i in range(count)]
-        request.update(hot=bool(flags & HOT), disjoint=bool(flags & DISJOINT), width=width, local=[x, y, z], pinned=pinned)
+        request.update(
+            hot=bool(flags & HOT), disjoint=bool(flags & DISJOINT), width=width, local=[x, y, z], pinned=pinned
+        )
     return request
 
 

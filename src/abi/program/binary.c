@@ -5,10 +5,10 @@
 
 enum { BINARY_FORMAT = 1 };
 
-static const char magic[8] = "\x89WEFTCL\n";
+static const uint8_t magic[] = {0x89, 'W', 'E', 'F', 'T', 'C', 'L', '\n'};
 
 struct header {
-    char magic[8];
+    uint8_t magic[sizeof magic];
     uint32_t format;
     uint32_t checksum;
     uint64_t body_size;

@@ -51,8 +51,7 @@ static char *entry_path(struct digest key)
 static bool load_entry(const char *path, struct digest key, struct response *response)
 {
     size_t size;
-    struct os_file_info info;
-    char *file = os_file_info(path, &info) && info.is_private ? os_file_read(path, &size) : NULL;
+    char *file = os_file_read_private(path, &size);
     if (!file)
         return false;
     struct entry entry;

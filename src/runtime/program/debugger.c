@@ -88,7 +88,7 @@ void profiler_add(const struct loaded_symbol *function)
     char path[64];
     snprintf(path, sizeof path, "/tmp/perf-%" PRIu64 ".map", os_process_id());
     /* Appending leaves alone the lines of a JIT of the host's. */
-    FILE *map = fopen(path, "a");
+    FILE *map = os_file_append(path);
     if (!map)
         return;
     fprintf(map, "%" PRIxPTR " %" PRIx64 " %.*s\n", (uintptr_t)function->address, function->size,
