@@ -14,6 +14,7 @@ static const struct {
     [OBJECT_PROGRAM] = {CL_INVALID_PROGRAM, "program"},
     [OBJECT_KERNEL] = {CL_INVALID_KERNEL, "kernel"},
     [OBJECT_COMMAND_BUFFER] = {CL_INVALID_COMMAND_BUFFER_KHR, "command buffer"},
+    [OBJECT_MUTABLE_COMMAND] = {CL_INVALID_MUTABLE_COMMAND_KHR, "mutable command"},
 };
 
 cl_int api_invalid(enum object_kind kind, const char *argument)

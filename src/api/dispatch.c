@@ -7,27 +7,6 @@
 
 #include <CL/cl_icd.h>
 
-/* Entry points that are still being written. */
-#pragma weak clCommandBarrierWithWaitListKHR
-#pragma weak clCommandCopyBufferKHR
-#pragma weak clCommandCopyBufferRectKHR
-#pragma weak clCommandCopyBufferToImageKHR
-#pragma weak clCommandCopyImageKHR
-#pragma weak clCommandCopyImageToBufferKHR
-#pragma weak clCommandFillBufferKHR
-#pragma weak clCommandFillImageKHR
-#pragma weak clCommandNDRangeKernelKHR
-#pragma weak clCommandSVMMemFillKHR
-#pragma weak clCommandSVMMemcpyKHR
-#pragma weak clCreateCommandBufferKHR
-#pragma weak clEnqueueCommandBufferKHR
-#pragma weak clFinalizeCommandBufferKHR
-#pragma weak clGetCommandBufferInfoKHR
-#pragma weak clGetMutableCommandInfoKHR
-#pragma weak clReleaseCommandBufferKHR
-#pragma weak clRetainCommandBufferKHR
-#pragma weak clUpdateMutableCommandsKHR
-
 #define SLOT(name) .name = name
 
 static const struct {

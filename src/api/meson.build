@@ -1,6 +1,7 @@
 library_sources += files(
     'call.c', 'context.c', 'device.c', 'device_info.c', 'dispatch.c', 'event.c', 'graphics_sharing.c', 'info.c',
     'native_kernel.c', 'platform.c', 'queue.c')
+subdir('command_buffer')
 subdir('memory')
 subdir('program')
 

@@ -2,8 +2,8 @@ opencl_headers = dependency('OpenCL-Headers')
 
 settings_sources = files('config.c', 'log.c', 'settings.c')
 library_sources = settings_sources + files(
-    'command.c', 'context.c', 'destructor.c', 'device.c', 'error.c', 'event.c', 'lender.c', 'names.c', 'object.c',
-    'parallel.c', 'placement.c', 'queue.c', 'scheduler.c', 'scratch.c', 'trace.c')
+    'command.c', 'command_buffer.c', 'context.c', 'destructor.c', 'device.c', 'error.c', 'event.c', 'lender.c',
+    'names.c', 'object.c', 'parallel.c', 'placement.c', 'queue.c', 'scheduler.c', 'scratch.c', 'trace.c')
 subdir('device_queue')
 subdir('memory')
 subdir('plan')

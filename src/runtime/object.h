@@ -19,6 +19,7 @@ enum object_kind {
     OBJECT_PROGRAM,
     OBJECT_KERNEL,
     OBJECT_COMMAND_BUFFER,
+    OBJECT_MUTABLE_COMMAND,
 };
 
 /* The first member of each `struct _cl_*`, named `object`. */

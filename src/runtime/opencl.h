@@ -16,6 +16,11 @@
 #define ARRAY_LEN(array) (sizeof(array) / sizeof((array)[0]))
 #endif
 
+/* From version 0.9.5 of cl_khr_command_buffer_mutable_dispatch. */
+#ifndef CL_COMMAND_BUFFER_STATE_FINALIZED_KHR
+#define CL_COMMAND_BUFFER_STATE_FINALIZED_KHR 2
+#endif
+
 /* The queries that 3.1 adopts keep the values of their extensions, so they go by their KHR names here. */
 cl_int CL_API_CALL clGetKernelSuggestedLocalWorkSize(cl_command_queue command_queue, cl_kernel kernel, cl_uint work_dim,
                                                      const size_t *global_work_offset, const size_t *global_work_size,

@@ -1,0 +1,1 @@
+library_sources += files('buffer.c', 'dispatch.c', 'record.c')
