@@ -6,10 +6,10 @@ import time
 from pathlib import Path
 
 import numpy as np
+import proxy_compiler
 import pytest
 
 import harness
-import proxy_compiler
 
 cl = harness.opencl()
 status = cl.status_code

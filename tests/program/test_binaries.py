@@ -3,11 +3,11 @@
 import struct
 import zlib
 
+import programs
 import pytest
+from programs import VALUE, binary_of, build, fails_with, from_binary, result, status
 
 import harness
-import programs
-from programs import VALUE, binary_of, build, fails_with, from_binary, result, status
 
 HEADER = struct.Struct("<8sIIQ")
 

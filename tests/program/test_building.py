@@ -3,11 +3,11 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import programs
 import pytest
+from programs import VALUE, build, build_info, cl, evaluate, failed_log, fails_with, program, result, status
 
 import harness
-import programs
-from programs import VALUE, build, build_info, cl, evaluate, failed_log, fails_with, program, result, status
 
 
 @pytest.mark.parametrize(
@@ -19,6 +19,7 @@ from programs import VALUE, build, build_info, cl, evaluate, failed_log, fails_w
         ("-D 'S=\"a b\"'", "sizeof(S)", 4),
         (r"-DS=\"ab\" -DT=1\ +\ 1", "sizeof(S) * 10 + (T)", 32),
         ("-DA=1 -UA -D A=5 -w -Werror -cl-mad-enable -cl-denorms-are-zero", "A", 5),
+        ("-DC=' ' -DN='5' -DS='1 + 1'", "C * 100 + N * 10 + (S)", 3252),
         ("-cl-std=CL3.0", "__OPENCL_C_VERSION__", 300),
         ("-cl-fast-relaxed-math", "__FAST_RELAXED_MATH__", 1),
         ("-cl-single-precision-constant", "sizeof(1.0)", 4),

@@ -6,9 +6,10 @@ import signal
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import harness
 import programs
 from programs import evaluate
+
+import harness
 
 
 def evaluate_all(*expressions):

@@ -1,9 +1,9 @@
 """The host's side of printf."""
 
 import numpy as np
+from programs import build
 
 import harness
-from programs import build
 
 CASES = [
     ('"100%% plain"', "100% plain"),

@@ -4,9 +4,9 @@ import functools
 
 import numpy as np
 import pytest
+from programs import build, cl, fails_with, status
 
 import harness
-from programs import build, cl, fails_with, status
 
 SOURCE = """
 typedef struct { char c; double d; } pair;

@@ -1,11 +1,11 @@
 """Which machine code is made, and when. The proxy records what the compiler is asked for."""
 
 import numpy as np
-
-import harness
 import programs
 from programs import build, cl, result, with_proxy
 from proxy_compiler import requests
+
+import harness
 
 SPIN = """
 kernel void k(global uint *out, global const uint *in, int rounds, uint step)

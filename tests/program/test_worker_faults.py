@@ -3,12 +3,12 @@
 import os
 import signal
 
-import pytest
-
-import harness
 import programs
+import pytest
 from programs import VALUE, build, build_info, evaluate, failed_log, fails_with, result, status, with_proxy
 from proxy_compiler import set_fault
+
+import harness
 
 
 def suffer_faults(folder):

@@ -17,6 +17,7 @@ static const struct option_switch {
 } switches[] = {
     {"-g", OPTION_DEBUG, BOTH_STAGES, false},
     {"-gline-tables-only", OPTION_DEBUG, BOTH_STAGES, false},
+    {"-profiling", OPTION_DEBUG, BOTH_STAGES, false},
     {"-w", 0, STAGE_COMPILE, true},
     {"-cl-opt-disable", OPTION_NO_OPTIMIZE, BOTH_STAGES, false},
     {"-cl-single-precision-constant", 0, STAGE_COMPILE, true},
@@ -57,6 +58,12 @@ static bool is_escape(const char *at, char quote)
     return at[1] == '"' || (!quote && (at[1] == '\'' || is_space(at[1])));
 }
 
+/* In -DSEPARATOR=',' the quotes are meant for the compiler. */
+static bool is_character_value(const char *at)
+{
+    return at[0] == '=' && at[1] == '\'' && at[2] && (at[2] < '0' || at[2] > '9') && at[3] == '\'';
+}
+
 /* NULL at the end of the text. */
 static char *next_word(struct splitter *splitter)
 {
@@ -68,14 +75,19 @@ static char *next_word(struct splitter *splitter)
     char *word = splitter->output;
     char quote = 0;
     for (; *at && (quote || !is_space(*at)); at++) {
-        if (is_escape(at, quote))
+        if (!quote && is_character_value(at)) {
+            memcpy(splitter->output, at, strlen("='c'"));
+            splitter->output += strlen("='c'");
+            at += strlen("'c'");
+        } else if (is_escape(at, quote)) {
             *splitter->output++ = *++at;
-        else if (*at == quote)
+        } else if (*at == quote) {
             quote = 0;
-        else if (!quote && (*at == '"' || *at == '\''))
+        } else if (!quote && (*at == '"' || *at == '\'')) {
             quote = *at;
-        else
+        } else {
             *splitter->output++ = *at;
+        }
     }
     *splitter->output++ = '\0';
     splitter->next = at;

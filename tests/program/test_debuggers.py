@@ -1,0 +1,52 @@
+"""gdb and perf see kernels."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+import harness
+from programs import VALUE, build, result
+
+
+def read_perf_map():
+    result(build((VALUE % 1).replace(" k(", " busy(")), "busy")
+    path = Path(f"/tmp/perf-{os.getpid()}.map")
+    lines = path.read_text().splitlines() if path.exists() else []
+    path.unlink(missing_ok=True)
+    return lines, Path("/proc/self/maps").read_text().splitlines()
+
+
+def test_the_perf_map_names_executable_memory_that_is_not_writable():
+    lines, mappings = harness.call_fresh(read_perf_map, env={"WEFTCL_PERF": 1})
+    (start,) = (int(line.split()[0], 16) for line in lines if line.endswith(".busy"))
+    ranges = {tuple(int(end, 16) for end in line.split()[0].split("-")): line.split()[1] for line in mappings}
+    assert [access for (low, high), access in ranges.items() if low <= start < high] == ["r-xp"]
+
+
+def test_there_is_no_perf_map_unless_it_is_asked_for():
+    assert harness.call_fresh(read_perf_map, env={"WEFTCL_PERF": None, "PERF_BUILDID_DIR": None})[0] == []
+
+
+def debug(*commands, options):
+    script = [word for command in ("set breakpoint pending on", *commands) for word in ("-ex", command)]
+    source = Path(__file__).with_name("debuggee.cl")
+    program = harness.built("debuggee")
+    return harness.run("gdb", "-nx", "-batch", *script, "--args", program, source.read_text(), options).stdout
+
+
+needs_gdb = pytest.mark.skipif(not shutil.which("gdb") or harness.SANITIZED, reason="needs gdb, without ASan")
+
+
+@needs_gdb
+def test_gdb_stops_in_a_kernel_by_name():
+    assert "in weft_kernel.scale" in debug("break weft_kernel.scale", "run", "backtrace 1", options="")
+
+
+@needs_gdb
+def test_gdb_stops_at_a_source_line_and_prints_variables():
+    commands = ("break debuggee.cl:5 if i == 3", "run", "print product", "print factor", "print values[i]")
+    output = debug(*commands, options="-g -cl-opt-disable -s debuggee.cl")
+    assert "debuggee.cl:5" in output
+    assert output.splitlines()[-3:] == ["$1 = 21", "$2 = 7", "$3 = 3"]
