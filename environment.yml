@@ -21,7 +21,7 @@ dependencies:
   - opencl-headers=2025.06.13
   - libxml2-devel=2.15
   - zlib=1.3
-  - zstd=1.5
+  - zstd-static=1.5
   - xxhash=0.8
   - spirv-headers=1.4.350
   # Tests and examples
@@ -34,6 +34,8 @@ dependencies:
   - pytest-xdist=3
   - spirv-tools=2026.2
   - clinfo=3
+  - mpi4py=4
+  - mpich=5
   # Packaging
   - patchelf=0.19
   - rattler-build=0.63

@@ -1,4 +1,8 @@
 worker_sources += files(
     'executable.c', 'headers.c', 'ir.c', 'opencl_c.c', 'portable.c', 'reach.c', 'signature.c',
     '../../bridge/clang.cpp', '../../bridge/support.cpp')
-worker_dependencies += declare_dependency(compile_args: '--embed-dir=' + clang_headers)
+worker_sources += custom_target(
+    input: clang_headers / 'opencl-c-base.h', output: 'opencl-c-base.h', depfile: 'patches.d',
+    command: [find_program('python3'), meson.project_source_root() / 'patches' / 'apply.py',
+              '@DEPFILE@', '@OUTDIR@', '@INPUT@'])
+worker_dependencies += declare_dependency(compile_args: '--embed-dir=' + meson.current_build_dir())

@@ -9,7 +9,8 @@ if get_option('static_llvm')
         '-lclangASTMatchers', '-lclangAST', '-lclangLex', '-lclangBasic', '-lclangSupport',
     ]
     llvm_libraries = run_command(
-        llvm_config, '--link-static', '--libs', '--system-libs', llvm_components, check: true).stdout().split()
+        llvm_config, '--link-static', '--libs', llvm_components, check: true).stdout().split()
+    worker_dependencies += [dependency('libzstd'), cc.find_library('m', static: false)]
     # With nothing to relocate or to look up, the worker starts in a few milliseconds.
     worker_link_args = ['-L' + llvm_libdir, clang_libraries, llvm_libraries]
     worker_link_args += ['-fuse-ld=lld', '-no-pie', '-static-libstdc++', '-static-libgcc', '-Wl,--gc-sections']
