@@ -10,6 +10,9 @@ add_project_arguments(
     '-fvisibility=hidden', '-ffunction-sections', '-fdata-sections',
     language: ['c', 'cpp'])
 
+# Fields that an initializer leaves out are zero on purpose.
+add_project_arguments('-Wno-missing-field-initializers', language: 'c')
+
 source_root = include_directories('src')
 zlib = dependency('zlib')
 threads = dependency('threads')

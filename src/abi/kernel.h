@@ -26,6 +26,8 @@ enum kernel_trait {
     KERNEL_FOLLOWS_POINTERS = 1 << 2,
     KERNEL_PRINTS = 1 << 3,
     KERNEL_ENQUEUES = 1 << 4,
+    /* Has an atomic or volatile read, with which it may wait for the host. */
+    KERNEL_MAY_WAIT = 1 << 5,
 };
 
 /*

@@ -3,6 +3,7 @@
 #define WEFTCL_COMPILER_SUPPORT_WALK_H
 
 #include <llvm-c/Core.h>
+#include <stddef.h>
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declared names
 #define WALK(type, item, first, next) \

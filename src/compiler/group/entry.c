@@ -1,0 +1,262 @@
+/*
+ * The function that the library calls: for each group, for each region that it comes to, for each vector of
+ * work-items, run the region.
+ *
+ * Needs:  the regions, each at the group's width.
+ * Leaves: the entry with the regions inlined, and the constant that tells the library how much scratch it needs.
+ */
+#include <llvm-c/DebugInfo.h>
+#include <stddef.h>
+#include <string.h>
+
+#include "abi/kernel.h"
+#include "bridge/ir.h"
+#include "compiler/group/steps.h"
+
+enum { ENTRY_LAUNCH, ENTRY_LOCAL_ARGUMENTS, ENTRY_SCRATCH, ENTRY_FIRST_GROUP, ENTRY_END_GROUP, ENTRY_PARAMETER_COUNT };
+
+struct entry {
+    struct group *group;
+    struct pass *pass;
+    LLVMValueRef function;
+    /* For the next call of a region: the kernel's arguments, then those of enum item_parameter. */
+    LLVMValueRef *arguments;
+    LLVMValueRef *values;
+    LLVMValueRef records;
+    uint64_t record_bytes;
+    LIST(LLVMValueRef) calls;
+};
+
+static LLVMValueRef launch_field(const struct entry *e, size_t offset, LLVMTypeRef type)
+{
+    return emit_load(e->pass, type, emit_offset(e->pass, LLVMGetParam(e->function, ENTRY_LAUNCH), (int64_t)offset), 4);
+}
+
+static void load_triple(const struct entry *e, enum item_parameter first, size_t offset)
+{
+    for (int d = 0; d < 3; d++)
+        e->values[first + d] = launch_field(e, offset + d * sizeof(uint64_t), item_parameter_type(e->group, first));
+}
+
+static LLVMAttributeRef parameter_attribute(const struct entry *e, unsigned index, const char *name)
+{
+    return LLVMGetEnumAttributeAtIndex(e->group->kernel, index + 1,
+                                       LLVMGetEnumAttributeKindForName(name, strlen(name)));
+}
+
+static void load_arguments(const struct entry *e)
+{
+    const struct pass *pass = e->pass;
+    LLVMValueRef block = launch_field(e, offsetof(struct kernel_launch, arguments), pointer_type(pass));
+    struct area area = {0};
+    for (unsigned i = 0; i < e->group->argument_count; i++) {
+        LLVMAttributeRef by_value = parameter_attribute(e, i, "byval");
+        LLVMTypeRef type =
+            by_value ? LLVMGetTypeAttributeValue(by_value) : LLVMTypeOf(LLVMGetParam(e->group->kernel, i));
+        uint64_t alignment = LLVMABIAlignmentOfType(pass->layout, type);
+        alignment = alignment < KERNEL_MEMORY_ALIGNMENT ? alignment : KERNEL_MEMORY_ALIGNMENT;
+        LLVMValueRef place =
+            emit_offset(pass, block, (int64_t)area_take(&area, LLVMABISizeOfType(pass->layout, type), alignment));
+        if (is_local_argument(e->group, i))
+            e->arguments[i] = emit_indexed(pass, LLVMGetParam(e->function, ENTRY_LOCAL_ARGUMENTS),
+                                           emit_load(pass, integer_type(pass, 64), place, 1), 1);
+        else
+            e->arguments[i] = by_value ? place : emit_load(pass, type, place, 1);
+    }
+}
+
+static void load_launch(const struct entry *e)
+{
+    const struct pass *pass = e->pass;
+    load_triple(e, ITEM_GLOBAL_SIZE, offsetof(struct kernel_launch, global_size));
+    load_triple(e, ITEM_GLOBAL_OFFSET, offsetof(struct kernel_launch, global_offset));
+    load_triple(e, ITEM_GROUP_COUNT, offsetof(struct kernel_launch, group_count));
+    load_triple(e, ITEM_ENQUEUED_LOCAL_SIZE, offsetof(struct kernel_launch, local_size));
+    for (int d = 0; d < 3 && pass->variant.local_size[0]; d++)
+        e->values[ITEM_ENQUEUED_LOCAL_SIZE + d] = constant_i32(pass, pass->variant.local_size[d]);
+    e->values[ITEM_WORK_DIM] = launch_field(e, offsetof(struct kernel_launch, work_dim), integer_type(pass, 32));
+    e->values[ITEM_LANE_ID] = constant_i32(pass, 0);
+    e->values[ITEM_LANE_COUNT] = constant_i32(pass, e->group->width);
+    e->values[ITEM_LAUNCH] = LLVMGetParam(e->function, ENTRY_LAUNCH);
+    e->values[ITEM_LOCAL_ARGUMENTS] = LLVMGetParam(e->function, ENTRY_LOCAL_ARGUMENTS);
+    for (int which = ITEM_SHARED_BEFORE; which <= ITEM_SHARED_AFTER; which++) {
+        e->values[which] = emit_slot(pass, LLVMArrayType2(integer_type(pass, 8), e->group->shared.size));
+        LLVMSetAlignment(e->values[which], (unsigned)e->group->shared.alignment);
+    }
+}
+
+/* The scratch area is: padding, local variables, padding, one record or one for each vector, padding. */
+static void lay_out_scratch(struct entry *e)
+{
+    const struct pass *pass = e->pass;
+    struct group *group = e->group;
+    struct area scratch = {KERNEL_LOCAL_PADDING};
+    uint64_t locals = area_take(&scratch, group->local_variables.size + KERNEL_LOCAL_PADDING, KERNEL_MEMORY_ALIGNMENT);
+    e->record_bytes = area_take(&group->record, 0, group->record.alignment ? group->record.alignment : 1);
+    uint64_t records = area_take(&scratch, (group->has_barriers ? 0 : e->record_bytes) + KERNEL_LOCAL_PADDING,
+                                 KERNEL_MEMORY_ALIGNMENT);
+    e->values[ITEM_LOCAL_VARIABLES] = emit_offset(pass, LLVMGetParam(e->function, ENTRY_SCRATCH), (int64_t)locals);
+    e->records = emit_offset(pass, LLVMGetParam(e->function, ENTRY_SCRATCH), (int64_t)records);
+
+    uint64_t per_item = group->has_barriers ? (e->record_bytes + group->width - 1) / group->width : 0;
+    LLVMValueRef fields[] = {constant_i64(pass, (int64_t)scratch.size), constant_i64(pass, (int64_t)per_item),
+                             constant_i32(pass, group->width), constant_i32(pass, 0)};
+    LLVMValueRef value = LLVMConstStructInContext(pass->context, fields, ARRAY_LEN(fields), false);
+    LLVMValueRef needs = LLVMAddGlobal(pass->module, LLVMTypeOf(value), KERNEL_NEEDS_SYMBOL);
+    LLVMSetInitializer(needs, value);
+    LLVMSetGlobalConstant(needs, true);
+}
+
+/* Neither operand nor the result is negative. */
+static LLVMValueRef count_up(const struct entry *e, LLVMOpcode opcode, LLVMValueRef a, LLVMValueRef b)
+{
+    LLVMBuilderRef builder = e->pass->builder;
+    LLVMValueRef result = LLVMBuildBinOp(builder, opcode, a, LLVMBuildZExtOrBitCast(builder, b, LLVMTypeOf(a), ""), "");
+    if (LLVMIsAInstruction(result)) {
+        LLVMSetNUW(result, true);
+        LLVMSetNSW(result, LLVMGetIntTypeWidth(LLVMTypeOf(a)) == 32);
+    }
+    return result;
+}
+
+static void locate_group(const struct entry *e, int d)
+{
+    LLVMBuilderRef builder = e->pass->builder;
+    LLVMValueRef *v = e->values + d;
+    LLVMValueRef start = count_up(e, LLVMMul, v[ITEM_GROUP_ID], v[ITEM_ENQUEUED_LOCAL_SIZE]);
+    v[ITEM_ORIGIN] = count_up(e, LLVMAdd, start, v[ITEM_GLOBAL_OFFSET]);
+    v[ITEM_LOCAL_SIZE] = v[ITEM_ENQUEUED_LOCAL_SIZE];
+    if (e->pass->variant.local_size[d])
+        return;
+    LLVMValueRef left = count_up(e, LLVMSub, v[ITEM_GLOBAL_SIZE], start);
+    LLVMValueRef whole = LLVMBuildZExtOrBitCast(builder, v[ITEM_LOCAL_SIZE], LLVMTypeOf(left), "");
+    v[ITEM_LOCAL_SIZE] = LLVMBuildTruncOrBitCast(builder, emit_binary_intrinsic(e->pass, "llvm.umin", left, whole),
+                                                 LLVMTypeOf(v[ITEM_LOCAL_SIZE]), "");
+}
+
+static void call_region(struct entry *e, const struct region *region, LLVMValueRef cursor)
+{
+    const struct pass *pass = e->pass;
+    LLVMValueRef record = e->values[ITEM_RECORD] = emit_read_slot(pass, cursor);
+    LLVMValueRef call = LLVMBuildCall2(pass->builder, LLVMGlobalGetValueType(region->function), region->function,
+                                       e->arguments, e->group->argument_count + ITEM_PARAMETER_COUNT, "");
+    LIST_PUSH(pass->arena, e->calls, call);
+    if (e->group->has_barriers)
+        LLVMBuildStore(pass->builder, emit_offset(pass, record, (int64_t)e->record_bytes), cursor);
+}
+
+static void run_region(struct entry *e, const struct region *region)
+{
+    const struct pass *pass = e->pass;
+    LLVMValueRef *v = e->values;
+    LLVMValueRef cursor = emit_slot(pass, pointer_type(pass));
+    LLVMBuildStore(pass->builder, e->records, cursor);
+    struct counted_loop loops[3];
+    for (int d = 2; d >= 0; d--) {
+        LLVMValueRef limit = !e->group->is_linear ? v[ITEM_LOCAL_SIZE + d]
+                             : d                  ? constant_i32(pass, 1)
+                                                  : emit_group_items(pass, v + ITEM_LOCAL_SIZE);
+        loops[d] = begin_counted_loop(pass, limit, d ? 1 : e->group->width);
+        v[ITEM_LOCAL_ID + d] = loops[d].counter;
+        v[ITEM_GLOBAL_ID + d] = count_up(e, LLVMAdd, v[ITEM_ORIGIN + d], loops[d].counter);
+        v[ITEM_LINEAR_ID] = d == 2
+                                ? loops[d].counter
+                                : count_up(e, LLVMAdd, count_up(e, LLVMMul, v[ITEM_LINEAR_ID], v[ITEM_LOCAL_SIZE + d]),
+                                           loops[d].counter);
+    }
+    call_region(e, region, cursor);
+    for (int d = 0; d < 3; d++)
+        end_counted_loop(pass, loops[d]);
+}
+
+static void run_group(struct entry *e)
+{
+    const struct pass *pass = e->pass;
+    const struct group *group = e->group;
+    LLVMValueRef shared = e->values[ITEM_SHARED_AFTER];
+    LLVMBasicBlockRef *starts = ARENA_NEW(pass->arena, LLVMBasicBlockRef, group->regions.count);
+    for (size_t i = 0; i < group->regions.count; i++)
+        starts[i] = append_block(pass);
+    LLVMBasicBlockRef done = append_block(pass);
+    LLVMBuildBr(pass->builder, starts[0]);
+    for (size_t i = 0; i < group->regions.count; i++) {
+        const struct region *region = &group->regions.items[i];
+        LLVMPositionBuilderAtEnd(pass->builder, starts[i]);
+        if (i)
+            LLVMBuildMemCpy(pass->builder, e->values[ITEM_SHARED_BEFORE], 1, shared, 1,
+                            constant_i64(pass, (int64_t)group->shared.size));
+        emit_store(pass, constant_i32(pass, 0), shared, sizeof(int32_t));
+        run_region(e, region);
+        LLVMValueRef next = emit_load(pass, integer_type(pass, 32), shared, sizeof(int32_t));
+        LLVMValueRef choice = LLVMBuildSwitch(pass->builder, next, done, (unsigned)region->successors.count);
+        for (size_t s = 0; s < region->successors.count; s++)
+            LLVMAddCase(choice, constant_i32(pass, region->successors.items[s]), starts[region->successors.items[s]]);
+    }
+    LLVMPositionBuilderAtEnd(pass->builder, done);
+}
+
+/* Divides once, and then counts the group ids up like the digits of a number. */
+static void run_groups(struct entry *e)
+{
+    const struct pass *pass = e->pass;
+    LLVMBuilderRef builder = pass->builder;
+    LLVMTypeRef type = item_parameter_type(e->group, ITEM_GROUP_ID);
+    LLVMValueRef *v = e->values;
+    LLVMValueRef rest = LLVMGetParam(e->function, ENTRY_FIRST_GROUP);
+    LLVMValueRef count = LLVMBuildSub(builder, LLVMGetParam(e->function, ENTRY_END_GROUP), rest, "");
+    LLVMValueRef ids[3];
+    for (int d = 0; d < 3; d++) {
+        LLVMValueRef radix = LLVMBuildZExtOrBitCast(builder, v[ITEM_GROUP_COUNT + d], LLVMTypeOf(rest), "");
+        ids[d] = emit_slot(pass, type);
+        LLVMBuildStore(
+            builder, LLVMBuildTruncOrBitCast(builder, d < 2 ? LLVMBuildURem(builder, rest, radix, "") : rest, type, ""),
+            ids[d]);
+        rest = LLVMBuildUDiv(builder, rest, radix, "");
+    }
+    struct counted_loop groups = begin_counted_loop(pass, count, 1);
+    for (int d = 0; d < 3; d++) {
+        v[ITEM_GROUP_ID + d] = emit_read_slot(pass, ids[d]);
+        locate_group(e, d);
+    }
+    run_group(e);
+    LLVMValueRef carry = constant_of(type, 1);
+    for (int d = 0; d < 3; d++) {
+        LLVMValueRef id = count_up(e, LLVMAdd, v[ITEM_GROUP_ID + d], carry);
+        carry = LLVMBuildICmp(builder, LLVMIntEQ, id, v[ITEM_GROUP_COUNT + d], "");
+        LLVMBuildStore(builder, d < 2 ? LLVMBuildSelect(builder, carry, constant_of(type, 0), id, "") : id, ids[d]);
+    }
+    end_counted_loop(pass, groups);
+}
+
+LLVMValueRef build_entry(struct group *group)
+{
+    struct pass *pass = group->pass;
+    LLVMTypeRef pointer = pointer_type(pass);
+    LLVMTypeRef types[ENTRY_PARAMETER_COUNT] = {pointer, pointer, pointer, integer_type(pass, 64),
+                                                integer_type(pass, 64)};
+    LLVMTypeRef type = LLVMFunctionType(LLVMVoidTypeInContext(pass->context), types, ENTRY_PARAMETER_COUNT, false);
+    struct entry e = {group, pass, add_function(pass, type, group->kernel),
+                      ARENA_NEW(pass->arena, LLVMValueRef, group->argument_count + ITEM_PARAMETER_COUNT)};
+    e.values = e.arguments + group->argument_count;
+    size_t length;
+    const char *name = arena_format(pass->arena, KERNEL_ENTRY_PREFIX "%s", LLVMGetValueName2(group->kernel, &length));
+    LLVMSetValueName2(e.function, name, strlen(name));
+    LLVMSetLinkage(e.function, LLVMExternalLinkage);
+    add_attribute(pass, e.function, ENTRY_SCRATCH + 1, "align", KERNEL_MEMORY_ALIGNMENT);
+
+    load_arguments(&e);
+    load_launch(&e);
+    lay_out_scratch(&e);
+    run_groups(&e);
+    LLVMBuildRetVoid(pass->builder);
+    for (size_t i = 0; i < e.calls.count; i++)
+        bridge_inline_call(e.calls.items[i]);
+
+    /* The calls had no source line, so all that was inlined still has the kernel as its outermost scope. */
+    LLVMMetadataRef scope = LLVMGetSubprogram(group->kernel);
+    if (scope) {
+        LLVMSetSubprogram(group->kernel, NULL);
+        LLVMSetSubprogram(e.function, scope);
+    }
+    return e.function;
+}

@@ -1,0 +1,63 @@
+/*
+ * The last touches before the back end.
+ *
+ * Needs:  the optimized entry.
+ * Leaves: only the entry and what it calls; no primitive; no lock on memory that one thread owns; and no access that
+ *         faults on a buffer that the host allocated with less than OpenCL's alignment.
+ */
+#include "abi/kernel.h"
+#include "bridge/ir.h"
+#include "compiler/group/steps.h"
+#include "compiler/support/walk.h"
+#include "compiler/vectorize/estimate.h"
+#include "compiler/vectorize/vectorize.h"
+
+static void keep_only_entry(struct pass *pass, LLVMValueRef entry)
+{
+    FOR_FUNCTIONS (function, pass->module)
+        if (function != entry && !LLVMIsDeclaration(function))
+            LLVMSetLinkage(function, LLVMInternalLinkage);
+    LLVMValueRef needs = LLVMGetNamedGlobal(pass->module, KERNEL_NEEDS_SYMBOL);
+    FOR_GLOBALS (variable, pass->module)
+        if (variable != needs && !LLVMIsDeclaration(variable) && !LLVMGetFirstUse(variable))
+            LLVMSetLinkage(variable, LLVMInternalLinkage);
+    pass_run_llvm(pass, NULL, "globaldce");
+}
+
+static void relax_accesses(struct pass *pass, LLVMValueRef function, bool is_entry)
+{
+    FOR_FUNCTION_INSTRUCTIONS (instruction, function) {
+        if (LLVMIsAAtomicRMWInst(instruction) || LLVMIsAAtomicCmpXchgInst(instruction)) {
+            if (is_entry && LLVMIsAtomicSingleThread(instruction))
+                bridge_lower_atomic(instruction);
+        } else if (accessed_pointer(instruction) && LLVMGetOrdering(instruction) == LLVMAtomicOrderingNotAtomic) {
+            LLVMValueRef object = bridge_underlying_object(accessed_pointer(instruction));
+            if (!LLVMIsAAllocaInst(object) && LLVMGetAlignment(instruction) > sizeof(uint64_t))
+                LLVMSetAlignment(instruction, sizeof(uint64_t));
+        } else if (calls_primitive(instruction, "") && !calls_primitive(instruction, "host_")) {
+            PASS_FAIL(pass, "a function that is called through a pointer uses %s", callee_name(instruction));
+        }
+    }
+}
+
+void finish_module(struct group *group, LLVMValueRef entry)
+{
+    struct pass *pass = group->pass;
+    keep_only_entry(pass, entry);
+    bool inlined = false;
+    FOR_FUNCTIONS (function, pass->module) {
+        if (function != entry && !LLVMIsDeclaration(function)) {
+            inlined |= inline_calls(pass, function, INLINE_ALL);
+            if (!pass->is_debugged)
+                pass_run_llvm(pass, function, "sroa,early-cse,simplifycfg,adce");
+        }
+    }
+    if (inlined)
+        keep_only_entry(pass, entry);
+    FOR_FUNCTIONS (function, pass->module) {
+        lower_estimates(pass, function);
+        relax_accesses(pass, function, function == entry);
+    }
+    if (group->width > 1)
+        widen_masks(pass, entry);
+}

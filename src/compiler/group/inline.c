@@ -1,0 +1,106 @@
+/*
+ * Inline calls, so that barriers, ids and private arrays are in one function and the vectorizer sees all the code.
+ *
+ * Needs:  no recursion.
+ * Leaves: calls through pointers, and calls to `noinline` functions that need nothing of their work-item.
+ */
+#include <string.h>
+
+#include "bridge/ir.h"
+#include "compiler/group/steps.h"
+#include "compiler/support/walk.h"
+#include "compiler/vectorize/estimate.h"
+
+enum {
+    MAX_STACK_BYTES = 4096,
+    MIN_DEFERRED_SIZE = 24,
+    MAX_INLINED_INSTRUCTIONS = 20 * 1000 * 1000,
+};
+
+struct callee {
+    unsigned size;
+    /* It, or something that it calls, uses a primitive or has large arrays. */
+    bool needs_item;
+    bool has_effects;
+};
+
+struct inliner {
+    struct pass *pass;
+    struct map callees;
+};
+
+static LLVMValueRef defined_callee(LLVMValueRef instruction)
+{
+    LLVMValueRef callee = LLVMIsACallInst(instruction) ? LLVMIsAFunction(LLVMGetCalledValue(instruction)) : NULL;
+    return callee && !LLVMIsDeclaration(callee) ? callee : NULL;
+}
+
+static const struct callee *describe(struct inliner *inliner, LLVMValueRef function)
+{
+    struct callee *facts = map_get(&inliner->callees, function);
+    if (facts)
+        return facts;
+    facts = ARENA_NEW(inliner->pass->arena, struct callee, 1);
+    map_put(inliner->pass->arena, &inliner->callees, function, facts);
+    FOR_FUNCTION_INSTRUCTIONS (instruction, function) {
+        facts->size++;
+        if (defined_callee(instruction)) {
+            const struct callee *inner = describe(inliner, defined_callee(instruction));
+            facts->needs_item |= inner->needs_item;
+            facts->has_effects |= inner->has_effects && bridge_may_read_memory(instruction);
+        } else if (LLVMIsAAllocaInst(instruction)) {
+            facts->needs_item |=
+                LLVMABISizeOfType(inliner->pass->layout, LLVMGetAllocatedType(instruction)) > MAX_STACK_BYTES;
+            facts->has_effects = true;
+        } else if (!is_estimate(instruction)) {
+            facts->needs_item |= calls_primitive(instruction, "") && !calls_primitive(instruction, "host_");
+            facts->has_effects |= bridge_may_read_memory(instruction) || bridge_may_write_memory(instruction);
+        }
+    }
+    return facts;
+}
+
+static bool is_built_in(LLVMValueRef function)
+{
+    size_t length;
+    return strncmp(LLVMGetValueName2(function, &length), "cl.", strlen("cl.")) == 0;
+}
+
+static bool stays_a_call(struct inliner *inliner, LLVMValueRef call, enum inlining how)
+{
+    LLVMValueRef function = defined_callee(call);
+    const struct callee *callee = describe(inliner, function);
+    if (callee->needs_item)
+        return false;
+    if (has_attribute(function, LLVMAttributeFunctionIndex, "noinline"))
+        return !has_attribute(function, LLVMAttributeFunctionIndex, "optnone");
+    return how == INLINE_STRUCTURE && is_built_in(function) && callee->size >= MIN_DEFERRED_SIZE &&
+           !callee->has_effects && !bridge_may_read_memory(call);
+}
+
+bool inline_calls(struct pass *pass, LLVMValueRef function, enum inlining how)
+{
+    struct inliner inliner = {pass};
+    size_t added = 0;
+    for (;;) {
+        LIST(LLVMValueRef) calls = {0};
+        FOR_FUNCTION_INSTRUCTIONS (instruction, function)
+            if (defined_callee(instruction) && !stays_a_call(&inliner, instruction, how))
+                LIST_PUSH(pass->arena, calls, instruction);
+        if (!calls.count)
+            return added != 0;
+        /* Last first, so that splitting a long block moves few instructions each time. */
+        while (calls.count) {
+            LLVMValueRef call = calls.items[--calls.count];
+            const char *name = callee_name(call);
+            added += describe(&inliner, defined_callee(call))->size;
+            if (added > MAX_INLINED_INSTRUCTIONS)
+                PASS_FAIL(pass, "the kernel has over %d instructions once its calls are inlined",
+                          MAX_INLINED_INSTRUCTIONS);
+            else if (!bridge_inline_call(call))
+                PASS_FAIL(pass, "a call to %s cannot be inlined", name);
+            if (pass->error)
+                return true;
+        }
+    }
+}

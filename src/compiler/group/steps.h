@@ -1,0 +1,133 @@
+/* The steps of build_group_function(), in their order, and the state that they share. */
+#ifndef WEFTCL_COMPILER_GROUP_STEPS_H
+#define WEFTCL_COMPILER_GROUP_STEPS_H
+
+#include "compiler/support/emit.h"
+#include "compiler/support/inspect.h"
+#include "compiler/vectorize/shape.h"
+
+/* The parameters that follow the kernel's own in the work-item function. Those before ITEM_LINEAR_ID come in threes. */
+enum item_parameter {
+    ITEM_GLOBAL_ID = 0,
+    ITEM_GROUP_ID = 3,
+    ITEM_GLOBAL_SIZE = 6,
+    ITEM_GLOBAL_OFFSET = 9,
+    ITEM_GROUP_COUNT = 12,
+    ITEM_ORIGIN = 15, /* the global id of the group's first work-item */
+    ITEM_LOCAL_ID = 18,
+    ITEM_LOCAL_SIZE = 21,
+    ITEM_ENQUEUED_LOCAL_SIZE = 24,
+    ITEM_LINEAR_ID = 27,
+    ITEM_WORK_DIM,
+    ITEM_LANE_ID,
+    ITEM_LANE_COUNT,
+    ITEM_LAUNCH,
+    ITEM_LOCAL_ARGUMENTS,
+    ITEM_LOCAL_VARIABLES,
+    /* This vector's share of the scratch area: its private arrays and its values that cross barriers. */
+    ITEM_RECORD,
+    /* Values that all work-items share, as they were at the last barrier and as they will be at the next. */
+    ITEM_SHARED_BEFORE,
+    ITEM_SHARED_AFTER,
+    ITEM_PARAMETER_COUNT,
+};
+
+/* Bytes that are handed out in order. */
+struct area {
+    uint64_t size;
+    uint64_t alignment;
+};
+
+/* The code from the start or from a barrier up to the next barriers. */
+struct region {
+    LLVMValueRef function;
+    LIST(unsigned) successors;
+};
+
+struct group {
+    struct pass *pass;
+    LLVMValueRef kernel;
+    unsigned argument_count;
+    /* Does the work of one work-item. */
+    LLVMValueRef item;
+    bool has_barriers;
+
+    unsigned width;
+    /* Vectors follow the linear id across rows, instead of starting anew in each row. */
+    bool is_linear;
+    struct area local_variables;
+    struct area record;
+    /* Starts with the 32-bit number of the next region, or 0 for none. */
+    struct area shared;
+    LIST(struct region) regions;
+};
+
+/* item.c */
+void make_item_function(struct group *group);
+LLVMValueRef item_parameter(const struct group *group, LLVMValueRef function, enum item_parameter which);
+LLVMTypeRef item_parameter_type(const struct group *group, enum item_parameter which);
+bool is_local_argument(const struct group *group, unsigned index);
+/* How the parameters differ between the lanes of a vector, or between all work-items of a group. */
+struct shape *item_shapes(const struct group *group, bool across_group);
+/* Once width and layout are chosen. */
+void bind_lanes(struct group *group);
+LLVMValueRef emit_group_items(const struct pass *pass, const LLVMValueRef local_size[3]);
+uint64_t area_take(struct area *area, uint64_t size, uint64_t alignment);
+
+/* inline.c */
+enum inlining {
+    /* Leaves long functions without side effects as calls, which are cheaper to hoist, merge and delete. */
+    INLINE_STRUCTURE,
+    INLINE_ALL,
+};
+bool inline_calls(struct pass *pass, LLVMValueRef function, enum inlining how);
+
+/* optimize.c */
+void optimize_item(struct group *group);
+void optimize_entry(struct group *group, LLVMValueRef entry);
+
+/* private.c, local.c */
+void place_private_arrays(struct group *group);
+void place_local_variables(struct group *group);
+void lower_space_queries(struct group *group);
+
+/* regions.c */
+struct barrier {
+    const struct block *before;
+    /* Holds only the call, and then whatever brings values back. */
+    const struct block *resume;
+    LIST(struct crossing) crossings;
+};
+
+struct barriers {
+    struct group *group;
+    const struct flow *flow;
+    struct barrier *items;
+    unsigned count;
+    struct barrier **resumed_at; /* by block index */
+    const struct shapes *in_vector;
+    const struct shapes *in_group;
+    struct map kept;
+};
+
+void split_into_regions(struct group *group);
+
+/* crossing.c */
+struct crossing {
+    LLVMValueRef value;
+    /* Some path from the definition gets here without another barrier. */
+    bool is_fresh;
+};
+
+void find_crossings(struct barriers *barriers);
+void carry_crossings(struct barriers *barriers);
+/* The address of this lane's element in a new field of the record. */
+LLVMValueRef emit_lane_field(const struct group *group, LLVMValueRef function, uint64_t offset, uint64_t size);
+
+/* entry.c */
+LLVMValueRef build_entry(struct group *group);
+
+/* finish.c */
+void finish_module(struct group *group, LLVMValueRef entry);
+
+#endif

@@ -1,0 +1,39 @@
+/* Runs several work-items at once, one in each lane of the vector registers. */
+#ifndef WEFTCL_COMPILER_VECTORIZE_VECTORIZE_H
+#define WEFTCL_COMPILER_VECTORIZE_VECTORIZE_H
+
+#include "compiler/vectorize/shape.h"
+
+/*
+ * A string attribute of a pointer parameter whose memory belongs to this thread alone and is padded by a vector on
+ * each side. Inactive lanes may be read there, and written back.
+ */
+#define VECTORIZE_OWNED_ATTRIBUTE "weft.owned"
+
+bool vectorize_is_owned_memory(LLVMValueRef pointer);
+
+/*
+ * Needs:  a function that returns nothing and has no stack slots, and the shape of each parameter, uniform or strided.
+ * Leaves: in its place a function of the same type that does the work of `width` calls, given the first lane's
+ *         arguments. Returns that, or NULL after a failure.
+ */
+LLVMValueRef vectorize_function(struct pass *pass, LLVMValueRef function, const struct shape *parameters,
+                                unsigned width);
+
+/* The width at which a canonical function is likely to run fastest: 1 or a power of two up to `limit`. */
+unsigned vectorize_choose_width(struct pass *pass, LLVMValueRef function, const struct shape *parameters,
+                                unsigned limit);
+
+/* Lanes of one register of floats. */
+static inline unsigned vectorize_native_width(const struct pass *pass)
+{
+    return pass->unit.register_bytes / 4;
+}
+
+/* Replaces the lane primitives of a function that runs one work-item at a time. */
+bool lower_single_lane(struct pass *pass, LLVMValueRef function);
+
+/* The last pass before the back end, which would otherwise pack and unpack masks in every block. */
+bool widen_masks(struct pass *pass, LLVMValueRef function);
+
+#endif

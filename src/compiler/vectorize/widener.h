@@ -1,0 +1,152 @@
+/* What the parts of the vectorizer share while they write the wide function. */
+#ifndef WEFTCL_COMPILER_VECTORIZE_WIDENER_H
+#define WEFTCL_COMPILER_VECTORIZE_WIDENER_H
+
+#include "abi/kernel.h"
+#include "compiler/support/emit.h"
+#include "compiler/support/inspect.h"
+#include "compiler/vectorize/shape.h"
+
+/* What stands for a value of the scalar function. */
+struct form {
+    /* A uniform value itself, or the base of a strided or likely one. */
+    LLVMValueRef scalar;
+    /* Of a likely value; NULL if there is nothing to test. */
+    LLVMValueRef guard;
+    /* A vector with all lanes for each scalar in the value: four for a float4. */
+    LLVMValueRef *parts;
+    /* Parts that were made on demand hold only in this block. */
+    LLVMBasicBlockRef parts_block;
+};
+
+struct widener {
+    struct pass *pass;
+    LLVMBuilderRef builder;
+    const struct shapes *shapes;
+    unsigned width;
+    /* Trade compile time for speed. */
+    bool is_hot;
+    struct map forms;
+    /* The active lanes, or NULL for all. Whatever touches memory runs only if there is one. */
+    LLVMValueRef mask;
+    /* Stack space for loops over lanes, which never nest. */
+    LIST(LLVMValueRef) spill_slots;
+};
+
+/* forms.c */
+
+struct form *form_of(struct widener *w, LLVMValueRef value);
+LLVMValueRef scalar_of(struct widener *w, LLVMValueRef value);
+LLVMValueRef guard_of(struct widener *w, LLVMValueRef value);
+LLVMValueRef *parts_of(struct widener *w, LLVMValueRef value);
+/* The only part of a scalar. */
+LLVMValueRef vector_of(struct widener *w, LLVMValueRef value);
+
+unsigned part_count(LLVMTypeRef type);
+LLVMTypeRef part_type(LLVMTypeRef type, unsigned part);
+LLVMValueRef *new_parts(struct widener *w, LLVMTypeRef type);
+/* Between one work-item's value and its scalars. */
+LLVMValueRef *split_value(struct widener *w, LLVMValueRef value);
+LLVMValueRef join_value(struct widener *w, LLVMTypeRef type, const LLVMValueRef *scalars);
+
+/* vectors.c */
+
+LLVMTypeRef wide_type(const struct widener *w, LLVMTypeRef scalar);
+LLVMValueRef splat(struct widener *w, LLVMValueRef scalar);
+LLVMValueRef lane_steps(struct widener *w, LLVMTypeRef scalar, int64_t stride);
+/* `b` may be NULL, and a pick of -1 leaves the element undefined. */
+LLVMValueRef shuffle(struct widener *w, LLVMValueRef a, LLVMValueRef b, const int *picks, unsigned count);
+/* Elements `first`, `first + step` and so on. */
+LLVMValueRef slice(struct widener *w, LLVMValueRef vector, int first, int step, unsigned count);
+/* Of a power of two of equal vectors; overwrites the array. */
+LLVMValueRef concatenate(struct widener *w, LLVMValueRef *vectors, unsigned count);
+
+/* Conditions that may be NULL for true. `second` may be poison where `first` is false. */
+LLVMValueRef both(struct widener *w, LLVMValueRef first, LLVMValueRef second);
+LLVMValueRef mask_bits(struct widener *w, LLVMValueRef mask);
+LLVMValueRef all_lanes(struct widener *w, LLVMValueRef mask);
+LLVMValueRef any_lane(struct widener *w, LLVMValueRef mask);
+LLVMValueRef first_active_lane(struct widener *w);
+LLVMValueRef last_active_lane(struct widener *w);
+
+/* `if (condition) { begin.. } else { otherwise.. } end`, where the first side is the likely one. */
+struct fork {
+    LLVMBasicBlockRef other;
+    LLVMBasicBlockRef first_end;
+    LLVMBasicBlockRef join;
+};
+
+struct fork fork_begin(struct widener *w, LLVMValueRef condition);
+void fork_otherwise(struct widener *w, struct fork *fork);
+/* Merges `count` results of each side into `first`. */
+void fork_end(struct widener *w, const struct fork *fork, LLVMValueRef *first, const LLVMValueRef *second,
+              unsigned count);
+
+/* Each of these gives the parts of an instruction's result; NULL means that it has none. */
+
+/* arithmetic.c */
+bool has_vector_form(LLVMValueRef instruction);
+LLVMValueRef *widen_arithmetic(struct widener *w, LLVMValueRef instruction);
+/* The parts of a bit cast between types of equal size. */
+LLVMValueRef *regroup_bits(struct widener *w, const LLVMValueRef *parts, LLVMTypeRef from, LLVMTypeRef to);
+
+/* bases.c */
+void widen_base(struct widener *w, LLVMValueRef instruction);
+
+/* memory.c */
+LLVMValueRef *widen_access(struct widener *w, LLVMValueRef access);
+
+/* rows.c. A row is what one lane loads or stores; it is moved as `count` words of one type. */
+
+struct rows {
+    LLVMValueRef pointer; /* in the scalar function */
+    LLVMTypeRef word;
+    unsigned count;
+    /* With a base, the rows are a constant stride apart. */
+    LLVMValueRef base;
+    int64_t stride;
+};
+
+/* Both touch memory only where an active lane does, or between two rows when all lanes are active. */
+LLVMValueRef *load_rows(struct widener *w, const struct rows *rows);
+void store_rows(struct widener *w, const struct rows *rows, const LLVMValueRef *words);
+
+/* atomics.c */
+LLVMValueRef *widen_atomic(struct widener *w, LLVMValueRef atomic);
+
+/* lanes.c */
+void widen_lane_primitive(struct widener *w, LLVMValueRef call);
+/* `operation` is named as in builtins/primitives.h. Every lane of a cluster gets its total. */
+LLVMValueRef reduce_lanes(struct widener *w, const char *operation, LLVMValueRef vector, LLVMValueRef identity,
+                          unsigned cluster);
+LLVMValueRef prescan_lanes(struct widener *w, const char *operation, LLVMValueRef vector, LLVMValueRef identity);
+LLVMValueRef combine_lanes(struct widener *w, const char *operation, LLVMValueRef a, LLVMValueRef b);
+
+/* per_lane.c */
+
+/*
+ * Gives the scalar values of single lanes. Outside a loop over lanes, the inactive ones repeat the last active one,
+ * so that loads and stores can run for all of them without a branch.
+ */
+struct lane_reader {
+    LLVMValueRef last_active;
+    /* Set in a loop: vectors are put on the stack before this branch. */
+    LLVMValueRef loop_entry;
+    size_t slots_used;
+    struct map sources;
+};
+
+LLVMValueRef read_lane(struct widener *w, struct lane_reader *reader, LLVMValueRef value, LLVMValueRef lane);
+LLVMValueRef fill_inactive(struct widener *w, struct lane_reader *reader, LLVMValueRef vector);
+/* Repeats an instruction for each active lane in order. */
+LLVMValueRef *loop_over_lanes(struct widener *w, LLVMValueRef instruction);
+/* The same without a loop, when all lanes are active. */
+LLVMValueRef *unroll_over_lanes(struct widener *w, LLVMValueRef instruction);
+
+/* control.c */
+void widen_body(struct widener *w, const struct flow *flow);
+
+/* vectorize.c */
+void widen_instruction(struct widener *w, LLVMValueRef instruction);
+
+#endif

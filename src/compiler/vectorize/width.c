@@ -1,0 +1,224 @@
+/*
+ * Choose the number of work-items per vector.
+ *
+ * First a rough count of micro-operations, weighted by loop depth, decides between one work-item at a time and one
+ * register of them. Then, since a single chain of vector operations waits on its own latency, the width is doubled
+ * while the values that the busiest loop keeps alive still fit in registers.
+ */
+#include "bridge/ir.h"
+#include "compiler/support/walk.h"
+#include "compiler/vectorize/vectorize.h"
+#include "compiler/vectorize/widener.h"
+
+enum {
+    ASSUMED_TRIPS = 8,
+    MAX_WEIGHTED_DEPTH = 5,
+    /* Code that is much longer than this overlaps no more with its neighbours, and takes longer to compile. */
+    MAX_UNROLLED_OPERATIONS = 1400,
+};
+
+struct estimate {
+    struct pass *pass;
+    const struct shapes *shapes;
+    unsigned lanes;
+    double scalar;    /* for one work-item */
+    double vector;    /* for a register of them */
+    double lane_wise; /* the part of `vector` that is spent on single lanes */
+    unsigned size;    /* vector operations, unweighted */
+    bool may_spin;
+};
+
+static double registers_for(const struct estimate *e, LLVMTypeRef type, unsigned lanes)
+{
+    double registers = 0;
+    for (unsigned i = 0; i < part_count(type); i++) {
+        unsigned bits = element_bits(e->pass, part_type(type, i));
+        registers += (double)(bits < 32 ? 32 : bits) * lanes / (8 * e->pass->unit.register_bytes);
+    }
+    return registers;
+}
+
+static double scalar_cost(const struct estimate *e, LLVMTypeRef type)
+{
+    double registers = registers_for(e, type, 1);
+    return registers < 1 ? 1 : registers;
+}
+
+/* What an access costs beyond a contiguous one. */
+static double shuffling_cost(const struct estimate *e, LLVMValueRef access)
+{
+    LLVMTypeRef type = accessed_type(access);
+    struct shape address = shape_of(e->shapes, accessed_pointer(access));
+    int64_t bytes = (int64_t)LLVMStoreSizeOfType(e->pass->layout, type);
+    double transposing = bytes > 8 ? 1.5 * registers_for(e, type, e->lanes) + (double)(e->lanes * bytes) / 16 : 0;
+    if (address.kind == SHAPE_VARYING)
+        return transposing + e->lanes * (e->pass->unit.has_fast_gather && LLVMIsALoadInst(access) ? 1.5 : 2.5);
+    if (LLVMIsAAllocaInst(bridge_underlying_object(accessed_pointer(access))))
+        return 0;
+    if (transposing > 0 || !address.stride)
+        return transposing;
+    if (address.stride == bytes || address.stride == -bytes)
+        return 0;
+    return LLVMIsALoadInst(access) && address.stride > 0 && address.stride <= 4 * bytes ? 4 : 1.5 * e->lanes;
+}
+
+static bool is_free(LLVMValueRef instruction)
+{
+    return is_hint(instruction) || LLVMIsAPHINode(instruction) || LLVMIsAGetElementPtrInst(instruction) ||
+           LLVMIsABitCastInst(instruction) || LLVMIsAFreezeInst(instruction) || LLVMIsAExtractValueInst(instruction) ||
+           LLVMIsAAllocaInst(instruction);
+}
+
+static bool only_moves_elements(LLVMValueRef instruction)
+{
+    return LLVMIsAExtractElementInst(instruction) || LLVMIsAInsertElementInst(instruction) ||
+           LLVMIsAShuffleVectorInst(instruction);
+}
+
+/* Lanes in step cannot take turns at a lock. */
+static bool may_wait_for_another_lane(LLVMValueRef instruction)
+{
+    if (LLVMIsAAtomicRMWInst(instruction))
+        return LLVMGetFirstUse(instruction) && LLVMGetAtomicRMWBinOp(instruction) == LLVMAtomicRMWBinOpXchg;
+    return LLVMIsAAtomicCmpXchgInst(instruction) ||
+           (LLVMIsALoadInst(instruction) && LLVMGetOrdering(instruction) != LLVMAtomicOrderingNotAtomic);
+}
+
+static void count_instruction(struct estimate *e, LLVMValueRef instruction, double weight, double waste)
+{
+    if (is_free(instruction))
+        return;
+    LLVMTypeRef type = LLVMIsAStoreInst(instruction) ? accessed_type(instruction) : LLVMTypeOf(instruction);
+    double scalar = scalar_cost(e, type);
+    double vector = registers_for(e, type, e->lanes);
+    double lane_wise = 0;
+    if (LLVMIsATerminatorInst(instruction)) {
+        bool is_divergent = LLVMGetNumSuccessors(instruction) == 2 &&
+                            shape_of(e->shapes, LLVMGetCondition(instruction)).kind == SHAPE_VARYING;
+        scalar = is_divergent ? 4 : 0.5;
+        vector = is_divergent ? 5 : 0.5;
+    } else if (shape_of(e->shapes, instruction).kind != SHAPE_VARYING) {
+        vector = scalar;
+    } else if (only_moves_elements(instruction)) {
+        vector = 0;
+    } else if (LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction)) {
+        lane_wise = shuffling_cost(e, instruction);
+    } else if (LLVMIsAAtomicRMWInst(instruction) && is_uniform(e->shapes, accessed_pointer(instruction))) {
+        scalar = vector = 20;
+    } else if (calls_primitive(instruction, "lanes_")) {
+        vector = 6;
+    } else if (!has_vector_form(instruction)) {
+        scalar = 3;
+        lane_wise = 4.0 * e->lanes;
+    }
+    e->scalar += weight * scalar;
+    e->vector += weight * waste * (vector + lane_wise);
+    e->lane_wise += weight * waste * lane_wise;
+    e->size += (unsigned)(vector + lane_wise);
+}
+
+/* Counts the registers of varying values that a loop carries around or takes from outside. */
+static double loop_pressure(const struct estimate *e, const struct block *header)
+{
+    const struct flow *flow = e->shapes->flow;
+    struct map seen = {0};
+    double registers = !is_uniform_loop(e->shapes, header);
+    FOR_PHIS (phi, header->ir)
+        if (shape_of(e->shapes, phi).kind == SHAPE_VARYING)
+            registers += registers_for(e, LLVMTypeOf(phi), e->lanes);
+    for (const struct block *block = header; block < header->loop_exit; block++) {
+        if (!flow_loop_contains(header, block))
+            continue;
+        FOR_INSTRUCTIONS (instruction, block->ir) {
+            for (unsigned i = 0; i < input_count(instruction) && !LLVMIsAPHINode(instruction); i++) {
+                LLVMValueRef input = LLVMGetOperand(instruction, i);
+                if (!LLVMIsAInstruction(input) || shape_of(e->shapes, input).kind != SHAPE_VARYING ||
+                    flow_loop_contains(header, flow_block_of(flow, input)) || map_get(&seen, input))
+                    continue;
+                map_put(e->pass->arena, &seen, input, input);
+                /* A value that is only read can stay in memory at little cost. */
+                registers += registers_for(e, LLVMTypeOf(input), e->lanes) / 2;
+            }
+        }
+    }
+    return registers;
+}
+
+/* A bound that the lanes' ids are compared with makes only the last iteration uneven. */
+static bool has_uneven_trips(const struct estimate *e, const struct block *header)
+{
+    const struct block *exit = header->loop_exit;
+    LLVMValueRef condition = flow_condition(exit->predecessors.items[0]);
+    return !is_uniform_loop(e->shapes, header) &&
+           (exit->predecessors.count > 1 || !condition || shape_of(e->shapes, condition).kind != SHAPE_LIKELY);
+}
+
+static bool is_rare(const struct block *block)
+{
+    FOR_INSTRUCTIONS (instruction, block->ir)
+        if (LLVMIsACallInst(instruction) && !intrinsic_of(instruction) && !calls_primitive(instruction, "") &&
+            block->is_direct && block->parent->successor_count == 2)
+            return true;
+    return false;
+}
+
+/* Returns the header of the innermost loop with the most work, or NULL. */
+static const struct block *count_function(struct estimate *e)
+{
+    const struct flow *flow = e->shapes->flow;
+    double *loop_work = ARENA_NEW(e->pass->arena, double, flow->count);
+    const struct block *busiest = NULL;
+    for (const struct block *block = flow->blocks; block < flow->blocks + flow->count; block++) {
+        bool is_divergent = block->loop && has_uneven_trips(e, block->loop);
+        double weight = is_rare(block) ? 0.01 : 1;
+        for (unsigned depth = 0; depth < block->loop_depth && depth < MAX_WEIGHTED_DEPTH; depth++)
+            weight *= ASSUMED_TRIPS;
+        double before = e->vector;
+        FOR_INSTRUCTIONS (instruction, block->ir) {
+            count_instruction(e, instruction, weight, is_divergent ? 1.8 : 1);
+            e->may_spin |= block->loop && may_wait_for_another_lane(instruction);
+        }
+        if (!block->loop)
+            continue;
+        loop_work[block->loop->index] += e->vector - before;
+        if (!busiest || loop_work[block->loop->index] > loop_work[busiest->index])
+            busiest = block->loop;
+    }
+    return busiest && 4 * loop_work[busiest->index] > e->vector ? busiest : NULL;
+}
+
+static unsigned vectors_per_iteration(const struct estimate *e, const struct block *busiest)
+{
+    bool is_hot = e->pass->variant.flags & VARIANT_HOT;
+    if (2 * e->lane_wise > e->vector)
+        return 1;
+    unsigned count = is_hot ? 4 : 2;
+    if (busiest) {
+        double registers = e->pass->unit.register_bytes >= 64 ? 28 : 13;
+        double pressure = loop_pressure(e, busiest);
+        if (is_hot && pressure <= 1 && is_uniform_loop(e->shapes, busiest))
+            count = 8;
+        while (count > 1 && count * pressure > registers)
+            count /= 2;
+    }
+    while (count > 1 && count * e->size > (is_hot ? MAX_UNROLLED_OPERATIONS : MAX_UNROLLED_OPERATIONS / 16))
+        count /= 2;
+    return count;
+}
+
+unsigned vectorize_choose_width(struct pass *pass, LLVMValueRef function, const struct shape *parameters,
+                                unsigned limit)
+{
+    unsigned lanes = vectorize_native_width(pass) < limit ? vectorize_native_width(pass) : limit;
+    if (lanes < 4)
+        return 1;
+    const struct flow *flow = flow_analyze(pass, function);
+    if (pass->error)
+        return 1;
+    struct estimate e = {pass, shapes_analyze(pass, function, flow, (struct shape_request){parameters, lanes}), lanes};
+    const struct block *busiest = count_function(&e);
+    if (e.may_spin || e.vector > 0.9 * lanes * e.scalar)
+        return 1;
+    unsigned width = lanes * vectors_per_iteration(&e, busiest);
+    return width < limit ? width : limit;
+}
