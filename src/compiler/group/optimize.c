@@ -110,7 +110,8 @@ void optimize_item(struct group *group)
         return;
     }
     pass_run_llvm(pass, group->item,
-                  "sroa,early-cse,simplifycfg," COMBINE ",simplifycfg,loop-mssa(loop-rotate,licm),loop-simplify");
+                  "lower-expect,sroa,early-cse,simplifycfg," COMBINE
+                  ",simplifycfg,loop-mssa(loop-rotate,licm),loop-simplify");
     if (mark_loops(group))
         pass_run_llvm(pass, group->item,
                       "loop(loop-deletion,loop-unroll-full),sroa,early-cse<memssa>," COMBINE
@@ -119,7 +120,8 @@ void optimize_item(struct group *group)
         pass_run_llvm(pass, group->item, "early-cse<memssa>,dse,sroa," COMBINE ",simplifycfg");
     if (inline_calls(pass, group->item, INLINE_ALL))
         pass_run_llvm(pass, group->item,
-                      is_hot(group) ? "early-cse," COMBINE ",simplifycfg,loop-mssa(licm)" : "early-cse,simplifycfg");
+                      is_hot(group) ? "lower-expect,early-cse," COMBINE ",simplifycfg,loop-mssa(licm)"
+                                    : "lower-expect,early-cse,simplifycfg");
     pass_run_llvm(pass, group->item, "adce");
 }
 
