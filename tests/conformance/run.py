@@ -21,6 +21,7 @@ ROOT = Path(__file__).resolve().parents[2]
 
 # The suites that try the largest objects would otherwise fill the machine's memory.
 SMALL_DEVICE = {"CL_CONFIG_CPU_FORCE_GLOBAL_MEM_SIZE": "512MB", "CL_CONFIG_CPU_FORCE_MAX_MEM_ALLOC_SIZE": "128MB"}
+TINY_DEVICE = {"CL_CONFIG_CPU_FORCE_GLOBAL_MEM_SIZE": "64MB", "CL_CONFIG_CPU_FORCE_MAX_MEM_ALLOC_SIZE": "32MB"}
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ def plain(*folders: str) -> list[Suite]:
 def images(name: str, program: str, arguments: str = "", *modes: str) -> list[Suite]:
     """The suite with random sizes, then with each of the modes `use_pitches` and `max_images` that is given."""
     return [
-        Suite(f"images_{name}_{mode}".rstrip("_"), f"images/{program}", f"{arguments} {mode}", environment=SMALL_DEVICE)
+        Suite(f"images_{name}_{mode}".rstrip("_"), f"images/{program}", f"{arguments} {mode}", environment=TINY_DEVICE)
         for mode in ("", *modes)
     ]
 

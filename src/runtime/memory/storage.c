@@ -15,6 +15,9 @@ enum {
     /* Equal indices of buffers made one after another fall into different cache sets and page offsets. */
     STAGGER_STEP_BYTES = OS_PAGE_BYTES + 3 * OS_PAGE_BYTES / 8,
     STAGGER_STEPS = 8,
+    /* malloc's large blocks start 16 bytes into a page, and on Zen 3 memcpy to just above its source is 10 times
+       slower. */
+    STAGGER_START_BYTES = 256,
     MAX_SPARE_COUNT = 16,
     MAX_SPARE_BYTES = 256 << 20,
     MAX_SPARE_SHARE = 32, /* of the device's memory */
@@ -120,7 +123,7 @@ void *storage_allocate(struct storage *storage, size_t size, size_t alignment)
 
     static atomic_size_t turn;
     size_t step = atomic_fetch_add_explicit(&turn, 1, memory_order_relaxed) % STAGGER_STEPS;
-    return block + (step * STAGGER_STEP_BYTES & -alignment);
+    return block + ((STAGGER_START_BYTES + step * STAGGER_STEP_BYTES) & -alignment);
 }
 
 void storage_free(struct storage storage)
