@@ -6,7 +6,6 @@ source=$(cd "$(dirname "$0")" && pwd)
 folder=${WEFTCL_BUILD_FOLDER:-$source/build-package}
 export CC=${CC:-clang} CXX=${CXX:-clang++}
 
-# The two programs must not need bundled libraries, which they could not find in a chroot with no /proc.
-LDFLAGS="${LDFLAGS:-} -Wl,--exclude-libs,ALL" meson setup --reconfigure --prefer-static --prefix "$PREFIX" "$folder" "$source"
+meson setup --reconfigure --prefix "$PREFIX" "$folder" "$source"
 meson install -C "$folder"
 python "$source/recipe/bundle.py" "$PREFIX"

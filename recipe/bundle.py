@@ -17,7 +17,7 @@ from pathlib import Path
 GLIBC = re.compile(r"(lib(c|m|dl|rt|pthread|util)|ld-linux-x86-64)\.so\.\d")
 LOADER = "libOpenCL.so.1"
 # The conda packages whose code is compiled in, which no list of needed libraries shows.
-EMBEDDED_PACKAGES = {"clangdev", "llvmdev", "opencl-headers", "spirv-headers", "xxhash", "zlib", "zstd"}
+EMBEDDED_PACKAGES = {"clangdev", "llvmdev", "opencl-headers", "spirv-headers", "xxhash", "zstd"}
 
 
 def output(*command: str | Path) -> str:
@@ -94,9 +94,7 @@ def add_licences(environment: Path, bundled: set[Path], folder: Path) -> None:
         (folder / package["name"]).mkdir(exist_ok=True)
         for text in filter(Path.is_file, texts):
             shutil.copyfile(text, folder / package["name"] / text.name)
-        index.append(
-            f"{package['name']} {package['version']} (conda-forge, {package['build']}): {package['license']}\n"
-        )
+        index.append("{name} {version} (conda-forge, {build}): {license}\n".format_map(package))
     (folder / "THIRD-PARTY").write_text("".join(index))
 
 

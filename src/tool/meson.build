@@ -19,7 +19,7 @@ else
     junit = shared_module(
         'junit', 'junit.c', 'command.c',
         name_prefix: '', include_directories: source_root,
-        dependencies: dependency('libxml-2.0', include_type: 'system', static: false),
+        dependencies: dependency('libxml-2.0', include_type: 'system'),
         install: true, install_dir: private_libdir)
     scripts = files('matrix/compiler-in-qemu.sh', 'matrix/run-in-bochs.sh')
     install_data(scripts, install_dir: private_libdir)

@@ -10,7 +10,8 @@ if get_option('static_llvm')
     ]
     llvm_libraries = run_command(
         llvm_config, '--link-static', '--libs', llvm_components, check: true).stdout().split()
-    worker_dependencies += [dependency('libzstd'), cc.find_library('m', static: false)]
+    # Static too, because a program in a chroot with no /proc cannot find the libraries that are bundled with it.
+    worker_dependencies += [dependency('zlib', static: true), dependency('libzstd', static: true)]
     # With nothing to relocate or to look up, the worker starts in a few milliseconds.
     worker_link_args = ['-L' + llvm_libdir, clang_libraries, llvm_libraries]
     worker_link_args += ['-fuse-ld=lld', '-no-pie', '-static-libstdc++', '-static-libgcc', '-Wl,--gc-sections']
@@ -23,7 +24,7 @@ worker = executable(
     'weftcl-compiler', 'command_line.c', 'main.c', 'named_pass.c', 'offline.c', 'report.c', 'serve.c', 'task.c',
     worker_sources,
     include_directories: source_root,
-    dependencies: [llvm_headers, abi_dep, worker_dependencies],
+    dependencies: [llvm_headers, worker_dependencies, abi_dep],
     link_with: compiler_support,
     link_args: [worker_link_args, '-Wl,--build-id', '-Wl,--warn-unresolved-symbols'],
     install: true, install_dir: private_libdir)
