@@ -52,7 +52,7 @@ outputs:
             - ocl-icd 2.3.*
             - patchelf 0.19.*
             # The variant without ICU, which is larger than everything else that is bundled together.
-            - libxml2-16 2.15.4 hbdfff7e_*
+            - libxml2-devel ==2.15.3 h530aa45_0
           else:
             - khronos-opencl-icd-loader
             - getopt-win32
@@ -66,7 +66,7 @@ outputs:
       ignore_run_exports:
         from_package:
           - if: linux
-            then: [clangdev, llvmdev, tbb-devel, libxml2-devel, libxml2-16, xxhash, zlib, zstd, zstd-static, python, ocl-icd]
+            then: [clangdev, llvmdev, tbb-devel, libxml2-devel, xxhash, zlib, zstd, zstd-static, python, ocl-icd]
     tests:
       - script:
           - if: linux
