@@ -51,8 +51,6 @@ outputs:
             - zstd-static
             - ocl-icd 2.3.*
             - patchelf 0.19.*
-            # The variant without ICU, which is larger than everything else that is bundled together.
-            - libxml2-devel ==2.15.3 h530aa45_0
           else:
             - khronos-opencl-icd-loader
             - getopt-win32

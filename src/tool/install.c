@@ -34,12 +34,3 @@ const char *install_library(void)
         die(EXIT_FAILURE, "%s: %s; install weftcl again", expected, strerror(errno));
     return path;
 }
-
-void *install_function(const char *module, const char *name)
-{
-    void *loaded = os_module_load(install_private_file(module));
-    void *function = loaded ? os_module_symbol(loaded, name) : NULL;
-    if (!function)
-        die(EXIT_FAILURE, "%s; install weftcl again", os_module_error());
-    return function;
-}

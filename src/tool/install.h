@@ -13,7 +13,4 @@ const char *install_private_file(const char *name);
 /* The real path of the library. Exits if it is missing. */
 const char *install_library(void);
 
-/* A function of a module in the private folder. Exits if it cannot be loaded. */
-void *install_function(const char *module, const char *name);
-
 #endif

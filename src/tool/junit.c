@@ -1,65 +1,63 @@
-/* A module of its own, so that the tool starts without libxml2: in a chroot with no /proc it could not find it. */
+/* Written without libxml2, which would bring 36 MB of ICU into each package. */
 #include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
-
-#include <libxml/tree.h>
+#include <string.h>
 
 #include "tool/command.h"
 #include "tool/report.h"
 
-static xmlNodePtr add_element(xmlNodePtr parent, const char *name)
+static void print_attribute(FILE *file, const char *name, const char *value)
 {
-    return xmlNewChild(parent, NULL, BAD_CAST name, NULL);
-}
-
-static void set(xmlNodePtr element, const char *name, const char *value)
-{
+    fprintf(file, " %s=\"", name);
     /* A message may quote any bytes, and XML cannot hold them all, even escaped. */
-    char *printable = text("%s", value);
-    for (char *c = printable; *c; c++)
-        *c = isprint((unsigned char)*c) ? *c : '?';
-    xmlNewProp(element, BAD_CAST name, BAD_CAST printable);
+    for (const unsigned char *c = (const unsigned char *)value; *c; c++)
+        fprintf(file, strchr("<>&\"", *c) ? "&#%d;" : "%c", isprint(*c) ? *c : '?');
+    fputc('"', file);
 }
 
-static void add_suite(xmlNodePtr root, const struct report *report)
+static void print_case(FILE *file, const char *suite, const struct outcome *outcome)
 {
-    xmlNodePtr suite = add_element(root, "testsuite");
-    set(suite, "name", report->name);
-    set(suite, "tests", text("%zu", report->outcome_count));
-    set(suite, "failures", text("%zu", report_count(report, VERDICT_FAILED)));
-    set(suite, "errors", text("%zu", report_count(report, VERDICT_NOT_RUN)));
+    fprintf(file, "    <testcase time=\"%.3f\"", outcome->seconds);
+    print_attribute(file, "classname", suite);
+    print_attribute(file, "name", outcome->name);
+    fputc('>', file);
+    /* Never <skipped>, which CI systems count as success. */
+    if (outcome->verdict != VERDICT_PASSED) {
+        fputs(outcome->verdict == VERDICT_FAILED ? "<failure" : "<error", file);
+        print_attribute(file, "message", outcome->cause);
+        fputs("/>", file);
+    }
+    fputs("</testcase>\n", file);
+}
 
-    xmlNodePtr properties = add_element(suite, "properties");
+static void print_suite(FILE *file, const struct report *report)
+{
+    fputs("  <testsuite", file);
+    print_attribute(file, "name", report->name);
+    fprintf(file, " tests=\"%zu\" failures=\"%zu\" errors=\"%zu\">\n    <properties>\n", report->outcome_count,
+            report_count(report, VERDICT_FAILED), report_count(report, VERDICT_NOT_RUN));
     for (size_t i = 0; i < report->fact_count; i++) {
-        xmlNodePtr property = add_element(properties, "property");
-        set(property, "name", report->facts[i].name);
-        set(property, "value", report->facts[i].value);
+        fputs("      <property", file);
+        print_attribute(file, "name", report->facts[i].name);
+        print_attribute(file, "value", report->facts[i].value);
+        fputs("/>\n", file);
     }
-
-    for (size_t i = 0; i < report->outcome_count; i++) {
-        const struct outcome *outcome = &report->outcomes[i];
-        xmlNodePtr test = add_element(suite, "testcase");
-        set(test, "classname", report->name);
-        set(test, "name", outcome->name);
-        set(test, "time", text("%.3f", outcome->seconds));
-        /* Never <skipped>, which CI systems count as success. */
-        if (outcome->verdict != VERDICT_PASSED)
-            set(add_element(test, outcome->verdict == VERDICT_FAILED ? "failure" : "error"), "message", outcome->cause);
-    }
+    fputs("    </properties>\n", file);
+    for (size_t i = 0; i < report->outcome_count; i++)
+        print_case(file, report->name, &report->outcomes[i]);
+    fputs("  </testsuite>\n", file);
 }
 
-__attribute__((visibility("default"))) junit_writer write_junit;
-
-void write_junit(const char *path, const struct report *reports, size_t count)
+void report_write_junit(const char *path, const struct report *reports, size_t count)
 {
-    xmlDocPtr document = xmlNewDoc(BAD_CAST "1.0");
-    xmlNodePtr root = xmlNewNode(NULL, BAD_CAST "testsuites");
-    xmlDocSetRootElement(document, root);
-    for (size_t i = 0; i < count; i++)
-        add_suite(root, &reports[i]);
-
     FILE *file = fopen(path, "w");
-    if (!file || xmlDocFormatDump(file, document, 1) < 0 || fclose(file) != 0)
+    if (file) {
+        fputs("<?xml version=\"1.0\"?>\n<testsuites>\n", file);
+        for (size_t i = 0; i < count; i++)
+            print_suite(file, &reports[i]);
+        fputs("</testsuites>\n", file);
+    }
+    if (!file || ferror(file) || fclose(file) != 0)
         die(EXIT_FAILURE, "cannot write %s: %m", path);
-    xmlFreeDoc(document);
 }

@@ -11,16 +11,11 @@ if windows
     tool_sources += import('windows').compile_resources('windows.rc')
 else
     tool_sources += settings_sources + files(
-        'cache.c', 'compile.c', 'doctor.c', 'env.c', 'json.c', 'loader.c', 'report.c',
+        'cache.c', 'compile.c', 'doctor.c', 'env.c', 'json.c', 'junit.c', 'loader.c', 'report.c',
         'matrix/leg.c', 'matrix/matrix.c',
         'smoke/arithmetic.c', 'smoke/device.c', 'smoke/groups.c', 'smoke/memory.c', 'smoke/smoke.c',
         '../os/linux/path.c', '../runtime/program/cache_folder.c')
 
-    junit = shared_module(
-        'junit', 'junit.c', 'command.c',
-        name_prefix: '', include_directories: source_root,
-        dependencies: dependency('libxml-2.0', include_type: 'system'),
-        install: true, install_dir: private_libdir)
     scripts = files('matrix/compiler-in-qemu.sh', 'matrix/run-in-bochs.sh')
     install_data(scripts, install_dir: private_libdir)
 
@@ -28,7 +23,7 @@ else
     library_folder = fs.parent(weftcl_library.full_path())
     run_command('mkdir', '-p', library_folder / 'weftcl', check: true)
     run_command('ln', '-sfrn', library_folder, meson.current_build_dir() / libdir_from_bindir, check: true)
-    run_command('ln', '-sfr', scripts, junit.full_path(), library_folder / 'weftcl', check: true)
+    run_command('ln', '-sfr', scripts, library_folder / 'weftcl', check: true)
 endif
 
 executable(

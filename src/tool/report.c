@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "tool/command.h"
-#include "tool/install.h"
 #include "tool/json.h"
 
 const char *verdict_name(enum verdict verdict)
@@ -57,6 +56,14 @@ const char *report_fact(const struct report *report, const char *name)
     return NULL;
 }
 
+size_t report_count(const struct report *report, enum verdict verdict)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < report->outcome_count; i++)
+        count += report->outcomes[i].verdict == verdict;
+    return count;
+}
+
 enum verdict report_verdict(const struct report *report)
 {
     if (report_count(report, VERDICT_FAILED))
@@ -83,9 +90,4 @@ void report_print_json(const struct report *report)
     }
     json_close(']');
     json_close('}');
-}
-
-void report_write_junit(const char *path, const struct report *reports, size_t count)
-{
-    ((junit_writer *)install_function("junit.so", "write_junit"))(path, reports, count);
 }

@@ -42,22 +42,13 @@ bool report_read_line(struct report *report, const char *line);
 
 /* The value of a fact, or NULL. */
 const char *report_fact(const struct report *report, const char *name);
-
-static inline size_t report_count(const struct report *report, enum verdict verdict)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < report->outcome_count; i++)
-        count += report->outcomes[i].verdict == verdict;
-    return count;
-}
-
+size_t report_count(const struct report *report, enum verdict verdict);
 /* The worst outcome. A report with none was not run. */
 enum verdict report_verdict(const struct report *report);
 
 void report_print_json(const struct report *report);
 
 /* Exits if the file cannot be written. */
-typedef void junit_writer(const char *path, const struct report *reports, size_t count);
-junit_writer report_write_junit;
+void report_write_junit(const char *path, const struct report *reports, size_t count);
 
 #endif

@@ -106,7 +106,7 @@ def test_they_need_only_glibc_2_28(tarball):
 
 def test_licences_are_included(conda, tarball):
     in_wheel = zipfile.ZipFile(WHEEL).namelist()
-    for package in ("llvmdev", "clangdev", "tbb", "libstdcxx", "libzlib", "libxml2-16", "ocl-icd"):
+    for package in ("llvmdev", "clangdev", "tbb", "libstdcxx", "libzlib", "zstd", "ocl-icd"):
         assert any(f"/licenses/{package}/" in name for name in in_wheel)
         assert all(any((prefix / "share/licenses/weftcl" / package).iterdir()) for prefix in (conda, tarball))
 
