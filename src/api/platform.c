@@ -1,10 +1,12 @@
 #include "api/platform.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "api/call.h"
 #include "api/dispatch.h"
+#include "os/module.h"
 #include "runtime/device.h"
 #include "runtime/scheduler.h"
 
@@ -14,7 +16,9 @@ static void start_runtime(void)
 {
     object_dispatch = dispatch_table;
     object_init(&the_platform, OBJECT_PLATFORM, NULL, NULL);
-    settings_load();
+    char *library_folder = os_module_folder();
+    settings_load(library_folder);
+    free(library_folder);
     trace_open();
     device_start();
     if (device_root())

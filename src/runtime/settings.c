@@ -27,9 +27,8 @@ static const char *copy_of(const char *name)
     return text ? strdup(text) : NULL;
 }
 
-static void load_installation(void)
+static void load_installation(const char *library_folder)
 {
-    char *library_folder = os_module_folder();
     settings.private_folder = library_folder ? os_path_join(library_folder, "weftcl") : NULL;
     char *config_path = library_folder ? os_path_join(library_folder, "cl.cfg") : NULL;
     if (!settings.private_folder)
@@ -41,7 +40,6 @@ static void load_installation(void)
     settings.platform_suffix = suffix_path ? config_first_line(suffix_path) : NULL;
     free(suffix_path);
     free(config_path);
-    free(library_folder);
 }
 
 /* Sets the target that a setting names. If that cannot be done, gives the reason. */
@@ -189,9 +187,9 @@ static void load_diagnostics(void)
         settings.check_fails_event = chosen;
 }
 
-void settings_load(void)
+void settings_load(const char *library_folder)
 {
-    load_installation();
+    load_installation(library_folder);
     load_diagnostics();
     load_target();
     load_compiler();

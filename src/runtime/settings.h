@@ -57,6 +57,7 @@ struct settings {
 /* Only settings_load() writes to it. */
 extern struct settings settings;
 
-void settings_load(void);
+/* `library_folder` holds libweftcl, cl.cfg and the private folder. It may be NULL if it is not known. */
+void settings_load(const char *library_folder);
 
 #endif

@@ -7,6 +7,7 @@
 #include "runtime/program/cache_folder.h"
 #include "runtime/settings.h"
 #include "tool/command.h"
+#include "tool/install.h"
 #include "tool/json.h"
 
 struct usage {
@@ -39,7 +40,7 @@ static int run_cache(char **operands)
     if ((!clears && strcmp(action, "show") != 0) || (operands[0] && operands[1]))
         die(EXIT_USAGE, "cache takes `show` or `clear`");
 
-    settings_load();
+    settings_load(install_beside_library("."));
     const char *folder = settings.cache_folder;
     if (clears && folder)
         cache_shrink(folder, 0);

@@ -4,6 +4,7 @@
 #include <link.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 
 char *os_module_folder(void)
 {
@@ -14,7 +15,7 @@ char *os_module_folder(void)
         return NULL;
 
     /* The program itself has no name in the loader's list. */
-    char *path = realpath(module->l_name[0] ? module->l_name : "/proc/self/exe", NULL);
+    char *path = realpath(module->l_name[0] ? module->l_name : (const char *)getauxval(AT_EXECFN), NULL);
     if (path)
         *strrchr(path, '/') = '\0';
     return path;

@@ -1,0 +1,12 @@
+test_client = declare_dependency(
+    link_with: static_library('test-client', 'client.c', dependencies: opencl_loader),
+    include_directories: '.',
+    dependencies: [opencl_loader, threads])
+
+executable('runtime-api', 'runtime_api.c', dependencies: test_client)
+executable('command-buffers', 'command_buffers.c', dependencies: test_client)
+executable('queue_stress', 'queue_stress.c', dependencies: test_client)
+executable('host-process', 'host_process.c', dependencies: test_client)
+executable('failing-allocations', 'failing_allocations.c', dependencies: test_client)
+executable('unloading', 'unloading.c', dependencies: [opencl_headers, dependency('dl')])
+executable('cgroup-limits', 'cgroup_limits.c', dependencies: os_dep)
