@@ -251,7 +251,8 @@ static cl_int query_device(cl_device_id device, cl_device_info name, struct info
     case CL_DEVICE_VENDOR: return info_string(out, PLATFORM_VENDOR);
     case CL_DEVICE_PROFILE: return info_string(out, PLATFORM_PROFILE);
     case CL_DEVICE_VERSION: return query_version(out);
-    case CL_DRIVER_VERSION: return info_string(out, WEFTCL_VERSION);
+    /* Clients key their caches on this, and a binary from an unchecked run lacks what findings quote. */
+    case CL_DRIVER_VERSION: return info_string(out, settings.checks ? WEFTCL_VERSION "+check" : WEFTCL_VERSION);
     case CL_DEVICE_UUID_KHR: return query_device_uuid(out);
     case CL_DRIVER_UUID_KHR: return query_uuid(out, PLATFORM_VERSION_TEXT, sizeof PLATFORM_VERSION_TEXT);
     /* The format is prescribed; this date says that no results were submitted to Khronos. */
