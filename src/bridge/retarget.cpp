@@ -1,6 +1,8 @@
 #include "bridge/retarget.h"
 
+#include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Intrinsics.h>
@@ -98,6 +100,15 @@ class Flattener final : public ValueMapTypeRemapper, public ValueMaterializer
         return attributes;
     }
 
+    // Clang tells a debugger the address space of each variable, in a way that gdb does not follow.
+    static DIExpression *flatten(DIExpression *location)
+    {
+        const ArrayRef<uint64_t> steps = location->getElements();
+        const bool hasSpace = steps.size() >= 4 && steps[0] == dwarf::DW_OP_constu && steps[2] == dwarf::DW_OP_swap &&
+                              steps[3] == dwarf::DW_OP_xderef;
+        return hasSpace ? DIExpression::get(location->getContext(), steps.drop_front(4)) : location;
+    }
+
     GlobalObject *declare(GlobalObject &object)
     {
         Type *type = remapType(object.getValueType());
@@ -121,8 +132,13 @@ class Flattener final : public ValueMapTypeRemapper, public ValueMaterializer
         copy.setInitializer(map(variable.getInitializer()));
         SmallVector<std::pair<unsigned, MDNode *>> attachments;
         variable.getAllMetadata(attachments);
-        for (auto [kind, node] : attachments)
-            copy.addMetadata(kind, *MapMetadata(node, values, RF_None, this, this));
+        for (auto [kind, node] : attachments) {
+            node = MapMetadata(node, values, RF_None, this, this);
+            if (auto *place = dyn_cast<DIGlobalVariableExpression>(node))
+                node = DIGlobalVariableExpression::get(node->getContext(), place->getVariable(),
+                                                       flatten(place->getExpression()));
+            copy.addMetadata(kind, *node);
+        }
     }
 
     void define(Function &function, Function &copy)
@@ -137,6 +153,8 @@ class Flattener final : public ValueMapTypeRemapper, public ValueMaterializer
         copy.setAttributes(flatten(function.getAttributes()));
         copy.setCallingConv(CallingConv::C);
         for (Instruction &instruction : make_early_inc_range(instructions(copy))) {
+            for (DbgVariableRecord &record : filterDbgVars(instruction.getDbgRecordRange()))
+                record.setExpression(flatten(record.getExpression()));
             if (auto *call = dyn_cast<CallBase>(&instruction)) {
                 call->setCallingConv(CallingConv::C);
             } else if (isa<AddrSpaceCastInst>(instruction)) {

@@ -5,6 +5,7 @@ library_sources = settings_sources + files(
     'command.c', 'command_buffer.c', 'context.c', 'destructor.c', 'device.c', 'error.c', 'event.c', 'lender.c',
     'names.c', 'object.c', 'parallel.c', 'placement.c', 'queue.c', 'scheduler.c', 'scratch.c', 'trace.c')
 subdir('device_queue')
+subdir('check')
 subdir('memory')
 subdir('plan')
 subdir('program')

@@ -1,0 +1,1 @@
+worker_sources += files('accesses.c', 'barriers.c', 'check.c', 'checker.c', 'origin.c')

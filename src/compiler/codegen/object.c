@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "abi/program/options.h"
+#include "compiler/check/check.h"
 #include "compiler/codegen/machine.h"
 #include "compiler/frontend/executable.h"
 #include "compiler/frontend/ir.h"
@@ -79,6 +80,8 @@ static LLVMValueRef prepare_kernel(struct pass *pass, const struct request *requ
     bind_symbols(pass, kernel);
     lower_calls(pass);
     link_library(pass, request);
+    if (request->variant.checks && !pass->error)
+        add_checks(pass, kernel);
     machine_tune(pass, &request->target);
     return kernel;
 }

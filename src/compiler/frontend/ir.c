@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "bridge/support.h"
+#include "compiler/support/emit.h"
 
 const char *ir_name(LLVMValueRef value)
 {
@@ -27,10 +28,14 @@ bool ir_is_pointer(LLVMTypeRef type)
     return LLVMGetTypeKind(type) == LLVMPointerTypeKind;
 }
 
+LLVMAttributeRef ir_parameter_attribute(LLVMValueRef function, unsigned index, const char *name)
+{
+    return LLVMGetEnumAttributeAtIndex(function, index + 1, LLVMGetEnumAttributeKindForName(name, strlen(name)));
+}
+
 LLVMTypeRef ir_by_value_type(LLVMValueRef function, unsigned index)
 {
-    unsigned kind = LLVMGetEnumAttributeKindForName("byval", strlen("byval"));
-    LLVMAttributeRef attribute = LLVMGetEnumAttributeAtIndex(function, index + 1, kind);
+    LLVMAttributeRef attribute = ir_parameter_attribute(function, index, "byval");
     return attribute ? LLVMGetTypeAttributeValue(attribute) : NULL;
 }
 
@@ -77,20 +82,25 @@ LLVMValueRef ir_call(struct pass *pass, const char *name, LLVMTypeRef result, LL
     return LLVMBuildCall2(pass->builder, type, function, arguments, count, "");
 }
 
+LLVMValueRef ir_query(struct pass *pass, const char *name, LLVMTypeRef result, LLVMValueRef *arguments, unsigned count)
+{
+    LLVMValueRef call = ir_call(pass, name, result, arguments, count);
+    /* The value 0 of `memory` stands for none. */
+    static const char *const promises[] = {"memory", "nounwind", "willreturn"};
+    for (size_t i = 0; i < ARRAY_LEN(promises); i++)
+        add_attribute(pass, LLVMGetCalledValue(call), LLVMAttributeFunctionIndex, promises[i], 0);
+    return call;
+}
+
 LLVMValueRef ir_launch(struct pass *pass)
 {
-    return ir_call(pass, "__weft_launch", LLVMPointerTypeInContext(pass->context, 0), NULL, 0);
+    return ir_query(pass, "__weft_launch", LLVMPointerTypeInContext(pass->context, 0), NULL, 0);
 }
 
 LLVMValueRef ir_words(struct pass *pass, const LLVMValueRef *values, size_t count)
 {
     LLVMTypeRef word = LLVMInt64TypeInContext(pass->context);
-    LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(LLVMGetBasicBlockParent(LLVMGetInsertBlock(pass->builder)));
-    LLVMBuilderRef builder = LLVMCreateBuilderInContext(pass->context);
-    LLVMPositionBuilder(builder, entry, LLVMGetFirstInstruction(entry));
-    LLVMValueRef array = LLVMBuildAlloca(builder, LLVMArrayType2(word, count ? count : 1), "");
-    LLVMDisposeBuilder(builder);
-
+    LLVMValueRef array = emit_slot(pass, LLVMArrayType2(word, count ? count : 1));
     for (size_t i = 0; i < count; i++) {
         LLVMValueRef index = LLVMConstInt(word, i, false);
         LLVMBuildStore(pass->builder, values[i], LLVMBuildInBoundsGEP2(pass->builder, word, array, &index, 1, ""));

@@ -12,6 +12,7 @@ const char *ir_name(LLVMValueRef value);
 bool ir_name_starts(LLVMValueRef value, const char *prefix);
 bool ir_is_kernel(LLVMValueRef function);
 bool ir_is_pointer(LLVMTypeRef type);
+LLVMAttributeRef ir_parameter_attribute(LLVMValueRef function, unsigned index, const char *name);
 /* The type of a `byval` parameter, or NULL if it is not one. */
 LLVMTypeRef ir_by_value_type(LLVMValueRef function, unsigned index);
 

@@ -64,20 +64,6 @@ static void add_language(struct compilation *compilation)
     add_argument(compilation, arena_format(compilation->arena, "-cl-std=%s", standard));
 }
 
-static void add_features(struct compilation *compilation)
-{
-    struct arena *arena = compilation->arena;
-    const char *enabled = "-cl-ext=-all";
-    for (size_t i = 0; i < language_features.count; i++)
-        enabled = arena_format(arena, "%s,+%s", enabled, language_features.items[i].name);
-    for (size_t i = 0; i < device_extensions.count; i++) {
-        enabled = arena_format(arena, "%s,+%s", enabled, device_extensions.items[i].name);
-        /* Clang defines a macro only for the extensions that it knows. */
-        add_argument(compilation, arena_format(arena, "-D%s", device_extensions.items[i].name));
-    }
-    add_argument(compilation, enabled);
-}
-
 /* Line tables cost little, and let any later step name a source line. */
 static void add_debug_options(struct compilation *compilation)
 {
@@ -106,6 +92,28 @@ static void add_header(struct compilation *compilation, struct clang_file header
     LIST_PUSH(compilation->arena, compilation->files, header);
     add_argument(compilation, "-include");
     add_argument(compilation, header.path);
+}
+
+static const char *joined(struct arena *arena, struct feature_list list, const char *prefix, const char *suffix)
+{
+    size_t length = 0;
+    for (size_t i = 0; i < list.count; i++)
+        length += strlen(prefix) + strlen(list.items[i].name) + strlen(suffix);
+    char *text = ARENA_NEW(arena, char, length + 1);
+    char *end = text;
+    for (size_t i = 0; i < list.count; i++)
+        end = stpcpy(stpcpy(stpcpy(end, prefix), list.items[i].name), suffix);
+    return text;
+}
+
+/* Clang is slow to parse an argument, so each list goes in as a whole. */
+static void add_features(struct compilation *compilation)
+{
+    struct arena *arena = compilation->arena;
+    add_argument(compilation, arena_format(arena, "-cl-ext=-all%s%s", joined(arena, device_extensions, ",+", ""), joined(arena, language_features, ",+", "")));
+    /* Clang defines a macro only for the extensions that it knows. */
+    const char *macros = joined(arena, device_extensions, "#define ", " 1\n");
+    add_header(compilation, (struct clang_file){"/<weftcl>/macros.h", macros, strlen(macros)});
 }
 
 static void note_dependency(void *user, const char *path, const char *text, size_t bytes)
@@ -167,7 +175,6 @@ static LLVMModuleRef compile(struct compilation *compilation, LLVMContextRef con
     for (size_t i = 0; i < ARRAY_LEN(fixed_arguments); i++)
         add_argument(compilation, fixed_arguments[i]);
     add_language(compilation);
-    add_features(compilation);
     add_debug_options(compilation);
     for (size_t i = 0; i < compilation->options.word_count; i++)
         add_argument(compilation, compilation->options.words[i]);
@@ -179,6 +186,7 @@ static LLVMModuleRef compile(struct compilation *compilation, LLVMContextRef con
     add_argument(compilation, compilation->files.items[0].path);
     add_argument(compilation, compilation->files.items[0].path);
 
+    add_features(compilation);
     add_header(compilation, base_header);
 
     /* Few sources need the extension header, which takes time to parse. The rest of those fail without it. */

@@ -71,11 +71,14 @@ static struct argument_description describe_argument(struct pass *pass, LLVMValu
     LLVMTypeRef by_value = ir_by_value_type(kernel, index);
     LLVMTypeRef type = by_value ? by_value : LLVMTypeOf(LLVMGetParam(kernel, index));
     uint64_t size = LLVMABISizeOfType(layout, type);
-    unsigned alignment = LLVMABIAlignmentOfType(layout, type);
+    LLVMAttributeRef aligned = by_value ? ir_parameter_attribute(kernel, index, "align") : NULL;
+    uint64_t alignment = aligned ? LLVMGetEnumAttributeValue(aligned) : LLVMABIAlignmentOfType(layout, type);
+    if (alignment > KERNEL_MEMORY_ALIGNMENT)
+        PASS_FAIL(pass, "argument %u of kernel '%s' is aligned to more than the limit of %d bytes", index, ir_name(kernel), KERNEL_MEMORY_ALIGNMENT);
     return (struct argument_description){
         .kind = by_value ? ARGUMENT_VALUE : kind_of(type),
         .size = size < UINT32_MAX ? (uint32_t)size : UINT32_MAX,
-        .alignment = alignment < KERNEL_MEMORY_ALIGNMENT ? alignment : KERNEL_MEMORY_ALIGNMENT,
+        .alignment = (uint32_t)alignment,
         .access = access_of(metadata_text(pass, kernel, "kernel_arg_access_qual", index)),
         .qualifiers = qualifiers_of(metadata_text(pass, kernel, "kernel_arg_type_qual", index)),
         .name = metadata_text(pass, kernel, "kernel_arg_name", index),

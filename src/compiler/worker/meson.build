@@ -26,7 +26,7 @@ worker = executable(
     include_directories: source_root,
     dependencies: [llvm_headers, worker_dependencies, abi_dep],
     link_with: compiler_support,
-    link_args: [worker_link_args, '-Wl,--build-id', '-Wl,--warn-unresolved-symbols'],
+    link_args: [worker_link_args, '-Wl,--build-id'],
     install: true, install_dir: private_libdir)
 
 # The library finds its worker in the build tree as it does once installed.

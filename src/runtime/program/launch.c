@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "abi/program/options.h"
+#include "runtime/check/check.h"
 #include "runtime/device.h"
 #include "runtime/device_queue/task.h"
 #include "runtime/error.h"
@@ -33,6 +34,7 @@ struct run {
     size_t scratch_offset;
     struct task *task; /* NULL unless the kernel enqueues or was enqueued by one */
     atomic_bool assertion_failed;
+    struct check_run check;
 };
 
 static uint64_t align_for_kernel(uint64_t value)
@@ -84,16 +86,26 @@ void host_assert_fail(const struct kernel_launch *launch, const char *expression
 /* A thread's memory holds padding, the `local` arguments, the scratch area, and padding again. */
 static void run_groups(void *state, uint64_t first, uint64_t end, void *memory)
 {
-    const struct run *run = state;
-    run->code->entry(&run->range, (char *)memory + KERNEL_LOCAL_PADDING, (char *)memory + run->scratch_offset, first,
-                     end);
+    struct run *run = state;
+    void *local_arguments = (char *)memory + KERNEL_LOCAL_PADDING;
+    void *scratch = (char *)memory + run->scratch_offset;
+    if (settings.checks)
+        check_run_groups(&run->check, run->code->entry, &run->range, local_arguments, scratch, first, end);
+    else
+        run->code->entry(&run->range, local_arguments, scratch, first, end);
 }
 
 static cl_int run_code(const struct launch *launch, const struct variant_code *code, cl_device_id device,
                        struct task *task, uint64_t *work_ns)
 {
     const struct kernel_launch *range = &launch->range;
-    struct run run = {*range, code, KERNEL_LOCAL_PADDING + align_for_kernel(range->local_argument_bytes), task, false};
+    struct run run = {
+        .range = *range,
+        .code = code,
+        .scratch_offset = KERNEL_LOCAL_PADDING + align_for_kernel(range->local_argument_bytes),
+        .task = task,
+        .check = {.kernel = launch->kernel->description, .bindings = launch->bindings},
+    };
     run.range.host = &run;
     struct parallel_loop loop = {
         .run = run_groups,
@@ -111,7 +123,7 @@ static cl_int run_code(const struct launch *launch, const struct variant_code *c
         fflush(stdout);
     if (run.assertion_failed)
         abort();
-    return CL_SUCCESS;
+    return check_conclude(&run.check);
 }
 
 /* The hot variant is chosen here and not at the enqueue, so that it also reaches launches that are already queued. */

@@ -1,0 +1,16 @@
+/*
+ * WEFTCL_CHECK: tests that are added to the code of one work-item, and are then vectorized like the rest of it.
+ * abi/check.h has the functions of the library that they call.
+ */
+#ifndef WEFTCL_COMPILER_CHECK_CHECK_H
+#define WEFTCL_COMPILER_CHECK_CHECK_H
+
+#include "compiler/support/pass.h"
+
+/*
+ * Needs:  what build_group_function() needs, and line tables if findings are to have lines.
+ * Leaves: the same, with all calls inlined and with the checks of `pass->variant`.
+ */
+void add_checks(struct pass *pass, LLVMValueRef kernel);
+
+#endif

@@ -1,0 +1,102 @@
+#include "compiler/check/checker.h"
+
+#include <llvm-c/DebugInfo.h>
+#include <string.h>
+
+#include "compiler/frontend/ir.h"
+#include "compiler/support/emit.h"
+
+struct source_line {
+    const char *start;
+    size_t length;
+    LLVMValueRef string; /* made when it is first needed */
+};
+
+struct source_file {
+    LLVMValueRef path;
+    LIST(struct source_line) lines;
+};
+
+static unsigned kind_id(struct checker *checker, const char *kind)
+{
+    return LLVMGetMDKindIDInContext(checker->pass->context, kind, (unsigned)strlen(kind));
+}
+
+void check_mark(struct checker *checker, LLVMValueRef instruction, const char *kind)
+{
+    LLVMContextRef context = checker->pass->context;
+    LLVMSetMetadata(instruction, kind_id(checker, kind),
+                    LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, NULL, 0)));
+}
+
+bool check_is_marked(struct checker *checker, LLVMValueRef instruction, const char *kind)
+{
+    return LLVMGetMetadata(instruction, kind_id(checker, kind)) != NULL;
+}
+
+LLVMValueRef check_query(struct checker *checker, const char *name)
+{
+    return ir_query(checker->pass, name, integer_type(checker->pass, 64), NULL, 0);
+}
+
+LLVMValueRef check_constant(struct checker *checker, LLVMValueRef value)
+{
+    LLVMValueRef global = LLVMAddGlobal(checker->pass->module, LLVMTypeOf(value), "check");
+    LLVMSetInitializer(global, value);
+    LLVMSetGlobalConstant(global, true);
+    LLVMSetLinkage(global, LLVMPrivateLinkage);
+    return global;
+}
+
+LLVMValueRef check_string(struct checker *checker, const char *text, size_t length)
+{
+    return check_constant(checker, LLVMConstStringInContext2(checker->pass->context, text, length, false));
+}
+
+static const char *file_text(struct arena *arena, LLVMMetadataRef file, const char *(*get)(LLVMMetadataRef, unsigned *))
+{
+    unsigned length = 0;
+    const char *text = file ? get(file, &length) : NULL;
+    return arena_format(arena, "%.*s", (int)length, length ? text : "");
+}
+
+static struct source_file *source_file_of(struct checker *checker, LLVMMetadataRef file)
+{
+    struct arena *arena = checker->pass->arena;
+    const void *key = file ? (const void *)file : checker;
+    struct source_file *source = map_get(&checker->source_files, key);
+    if (source)
+        return source;
+    source = ARENA_NEW(arena, struct source_file, 1);
+    map_put(arena, &checker->source_files, key, source);
+
+    const char *path = file_text(arena, file, LLVMDIFileGetFilename);
+    const char *directory = file_text(arena, file, LLVMDIFileGetDirectory);
+    if (*directory == '/' && *path != '/' && *path != '<')
+        path = arena_format(arena, "%s/%s", directory, path);
+    source->path = check_string(checker, path, strlen(path));
+
+    for (const char *at = file_text(arena, file, LLVMDIFileGetSource); *at;) {
+        size_t length = strcspn(at, "\r\n");
+        LIST_PUSH(arena, source->lines, (struct source_line){at, length, NULL});
+        at += length + (at[length] == '\r');
+        at += *at == '\n';
+    }
+    return source;
+}
+
+LLVMValueRef check_site(struct checker *checker, LLVMValueRef instruction, enum check_action action)
+{
+    struct pass *pass = checker->pass;
+    LLVMMetadataRef location = LLVMInstructionGetDebugLoc(instruction);
+    unsigned number = location ? LLVMDILocationGetLine(location) : 0;
+    struct source_file *source =
+        source_file_of(checker, location ? LLVMDIScopeGetFile(LLVMDILocationGetScope(location)) : NULL);
+
+    struct source_line unknown = {.start = ""};
+    struct source_line *line = number && number <= source->lines.count ? &source->lines.items[number - 1] : &unknown;
+    if (!line->string)
+        line->string = check_string(checker, line->start, line->length);
+    LLVMValueRef fields[] = {source->path, line->string, constant_i32(pass, number), constant_i32(pass, action)};
+    return LLVMConstStructInContext(pass->context, fields, ARRAY_LEN(fields), false);
+}

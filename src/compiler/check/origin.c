@@ -1,0 +1,287 @@
+#include "compiler/check/origin.h"
+
+#include <stddef.h>
+#include <string.h>
+
+#include "compiler/frontend/ir.h"
+#include "compiler/group/group.h"
+#include "compiler/support/emit.h"
+#include "compiler/support/inspect.h"
+#include "compiler/support/walk.h"
+
+static bool is_address_arithmetic(LLVMValueRef value)
+{
+    return LLVMIsAGetElementPtrInst(value) ||
+           (LLVMIsAConstantExpr(value) && LLVMGetConstOpcode(value) == LLVMGetElementPtr);
+}
+
+static bool escapes(struct arena *arena, struct map *seen, LLVMValueRef pointer)
+{
+    if (map_get(seen, pointer))
+        return false;
+    map_put(arena, seen, pointer, pointer);
+    FOR_USES (use, pointer) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (is_address_arithmetic(user) || LLVMIsAPHINode(user) || LLVMIsASelectInst(user)) {
+            if (escapes(arena, seen, user))
+                return true;
+        } else if (LLVMIsAConstant(user) || LLVMIsAPtrToIntInst(user) || LLVMIsAInsertValueInst(user) ||
+                   (LLVMIsAStoreInst(user) && LLVMGetOperand(user, 0) == pointer)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void note_if_escaped(struct origins *origins, LLVMValueRef variable)
+{
+    struct arena *arena = origins->checker->pass->arena;
+    if (escapes(arena, &(struct map){0}, variable))
+        LIST_PUSH(arena, origins->escaped, variable);
+}
+
+struct origins origins_begin(struct checker *checker)
+{
+    struct origins origins = {.checker = checker};
+    FOR_GLOBALS (variable, checker->pass->module)
+        if (LLVMGetLinkage(variable) != LLVMPrivateLinkage)
+            note_if_escaped(&origins, variable);
+    FOR_INSTRUCTIONS (instruction, LLVMGetEntryBasicBlock(checker->kernel))
+        if (LLVMIsAAllocaInst(instruction))
+            note_if_escaped(&origins, instruction);
+    return origins;
+}
+
+bool origin_is_unbounded(const struct origin *origin)
+{
+    LLVMValueRef size = origin->parts[ORIGIN_SIZE];
+    return LLVMIsAConstantInt(size) && LLVMConstIntGetZExtValue(size) == CHECK_UNBOUNDED;
+}
+
+static struct origin fixed_origin(struct pass *pass, LLVMValueRef object, uint64_t size, bool is_writable)
+{
+    return (struct origin){{
+        [ORIGIN_OBJECT] = object,
+        [ORIGIN_OFFSET] = constant_i64(pass, 0),
+        [ORIGIN_SIZE] = constant_i64(pass, (int64_t)size),
+        [ORIGIN_WRITABLE_SIZE] = constant_i64(pass, is_writable ? (int64_t)size : 0),
+        [ORIGIN_LOCAL_START] = constant_i64(pass, (int64_t)CHECK_NOT_LOCAL),
+    }};
+}
+
+static struct origin unbounded_origin(struct pass *pass)
+{
+    struct origin origin = fixed_origin(pass, LLVMConstNull(pointer_type(pass)), CHECK_UNBOUNDED, true);
+    origin.parts[ORIGIN_OFFSET] = constant_i64(pass, CHECK_UNBOUNDED / 2);
+    return origin;
+}
+
+/* LLVM makes names unique with suffixes that start with a dot. */
+static struct origin named_origin(struct checker *checker, const char *kind, const char *name, uint64_t size,
+                                  bool is_writable)
+{
+    LLVMValueRef fields[] = {check_string(checker, kind, strlen(kind)), check_string(checker, name, strcspn(name, "."))};
+    LLVMValueRef object = LLVMConstStructInContext(checker->pass->context, fields, ARRAY_LEN(fields), false);
+    return fixed_origin(checker->pass, check_constant(checker, object), size, is_writable);
+}
+
+static void position_in_entry(struct checker *checker)
+{
+    position_at_start(checker->pass, LLVMGetEntryBasicBlock(checker->kernel));
+}
+
+static LLVMValueRef read_field(struct checker *checker, LLVMTypeRef type, LLVMValueRef record, size_t offset)
+{
+    LLVMValueRef load = emit_load(checker->pass, type, emit_offset(checker->pass, record, (int64_t)offset), 8);
+    check_mark(checker, load, "invariant.load");
+    return load;
+}
+
+static LLVMValueRef address_of(struct pass *pass, LLVMValueRef pointer)
+{
+    return LLVMBuildPtrToInt(pass->builder, pointer, integer_type(pass, 64), "");
+}
+
+static struct origin origin_in_extent(struct checker *checker, LLVMValueRef extent, LLVMValueRef address)
+{
+    LLVMTypeRef word = integer_type(checker->pass, 64);
+    LLVMValueRef start = read_field(checker, word, extent, offsetof(struct check_extent, start));
+    return (struct origin){{
+        [ORIGIN_OBJECT] = extent,
+        [ORIGIN_OFFSET] = LLVMBuildSub(checker->pass->builder, address, start, ""),
+        [ORIGIN_SIZE] = read_field(checker, word, extent, offsetof(struct check_extent, size)),
+        [ORIGIN_WRITABLE_SIZE] = read_field(checker, word, extent, offsetof(struct check_extent, writable_size)),
+        [ORIGIN_LOCAL_START] = read_field(checker, word, extent, offsetof(struct check_extent, local_start)),
+    }};
+}
+
+static struct origin parameter_origin(struct checker *checker, LLVMValueRef parameter)
+{
+    struct pass *pass = checker->pass;
+    unsigned index = (unsigned)parameter_index(parameter);
+    LLVMTypeRef by_value = ir_by_value_type(checker->kernel, index);
+    if (by_value)
+        return named_origin(checker, "argument", ir_name(parameter), LLVMABISizeOfType(pass->layout, by_value), true);
+
+    position_in_entry(checker);
+    LLVMValueRef extents =
+        read_field(checker, pointer_type(pass), ir_launch(pass), offsetof(struct checked_launch, arguments));
+    LLVMValueRef extent = emit_offset(pass, extents, (int64_t)(index * sizeof(struct check_extent)));
+    struct origin origin = origin_in_extent(checker, extent, address_of(pass, parameter));
+    if (!LLVMGetStringAttributeAtIndex(checker->kernel, index + 1, GROUP_LOCAL_ATTRIBUTE, strlen(GROUP_LOCAL_ATTRIBUTE)))
+        origin.parts[ORIGIN_LOCAL_START] = constant_i64(pass, (int64_t)CHECK_NOT_LOCAL);
+    return origin;
+}
+
+static struct origin variable_origin(struct origins *origins, LLVMValueRef variable)
+{
+    struct checker *checker = origins->checker;
+    struct pass *pass = checker->pass;
+    uint64_t size = LLVMABISizeOfType(pass->layout, LLVMGlobalGetValueType(variable));
+    /* Clang puts the name of the function in front. */
+    const char *name = strchr(ir_name(variable), '.') ? strchr(ir_name(variable), '.') + 1 : ir_name(variable);
+    const char *section = LLVMGetSection(variable);
+    if (LLVMIsGlobalConstant(variable))
+        return named_origin(checker, "constant", name, size, false);
+    if (!section || strcmp(section, GROUP_LOCAL_SECTION) != 0)
+        return named_origin(checker, "global variable", name, size, true);
+
+    struct origin origin = named_origin(checker, "local variable", name, size, true);
+    position_in_entry(checker);
+    LLVMValueRef argument_bytes =
+        read_field(checker, integer_type(pass, 64), ir_launch(pass), offsetof(struct kernel_launch, local_argument_bytes));
+    /* The gap keeps the first variable out of the last granule of the arguments. */
+    origins->local_variable_bytes += KERNEL_MEMORY_ALIGNMENT;
+    origin.parts[ORIGIN_LOCAL_START] = LLVMBuildAnd(
+        pass->builder,
+        LLVMBuildAdd(pass->builder, argument_bytes, constant_i64(pass, (int64_t)origins->local_variable_bytes), ""),
+        constant_i64(pass, -KERNEL_MEMORY_ALIGNMENT), "");
+    origins->local_variable_bytes += size;
+    return origin;
+}
+
+static struct origin private_origin(struct checker *checker, LLVMValueRef slot)
+{
+    int64_t count;
+    if (!is_constant_integer(LLVMGetOperand(slot, 0), &count))
+        return unbounded_origin(checker->pass);
+    uint64_t size = LLVMABISizeOfType(checker->pass->layout, LLVMGetAllocatedType(slot)) * (uint64_t)count;
+    return named_origin(checker, "private variable", ir_name(slot), size, true);
+}
+
+/* The offset is added up on the side, so that it does not depend on what LLVM assumes of an address. */
+static struct origin moved_origin(struct origins *origins, LLVMValueRef gep)
+{
+    struct pass *pass = origins->checker->pass;
+    struct origin origin = *origin_of(origins, LLVMGetOperand(gep, 0));
+    if (LLVMIsAInstruction(gep))
+        position_before(pass, gep);
+    for (int i = 1; i < LLVMGetNumOperands(gep); i++) {
+        struct address_term term = address_term(pass, gep, (unsigned)i);
+        LLVMValueRef bytes = constant_i64(pass, term.scale);
+        if (term.index)
+            bytes = LLVMBuildMul(pass->builder, LLVMBuildIntCast2(pass->builder, term.index, LLVMTypeOf(bytes), true, ""),
+                                 bytes, "");
+        origin.parts[ORIGIN_OFFSET] = LLVMBuildAdd(pass->builder, origin.parts[ORIGIN_OFFSET], bytes, "");
+    }
+    return origin;
+}
+
+static struct origin choose(struct pass *pass, LLVMValueRef condition, const struct origin *yes, const struct origin *no)
+{
+    struct origin origin;
+    for (int i = 0; i < ORIGIN_PARTS; i++)
+        origin.parts[i] = yes->parts[i] == no->parts[i]
+                              ? yes->parts[i]
+                              : LLVMBuildSelect(pass->builder, condition, yes->parts[i], no->parts[i], "");
+    return origin;
+}
+
+static struct origin selected_origin(struct origins *origins, LLVMValueRef select)
+{
+    const struct origin *yes = origin_of(origins, LLVMGetOperand(select, 1));
+    const struct origin *no = origin_of(origins, LLVMGetOperand(select, 2));
+    position_before(origins->checker->pass, select);
+    return choose(origins->checker->pass, LLVMGetOperand(select, 0), yes, no);
+}
+
+/* `origin` is filled first, because a loop leads back to it. */
+static void merge_origins(struct origins *origins, LLVMValueRef phi, struct origin *origin)
+{
+    struct pass *pass = origins->checker->pass;
+    position_before(pass, phi);
+    for (int i = 0; i < ORIGIN_PARTS; i++)
+        origin->parts[i] = LLVMBuildPhi(pass->builder, i == ORIGIN_OBJECT ? pointer_type(pass) : integer_type(pass, 64), "");
+    for (unsigned edge = 0; edge < LLVMCountIncoming(phi); edge++) {
+        struct origin incoming = *origin_of(origins, LLVMGetIncomingValue(phi, edge));
+        LLVMBasicBlockRef block = LLVMGetIncomingBlock(phi, edge);
+        for (int i = 0; i < ORIGIN_PARTS; i++)
+            LLVMAddIncoming(origin->parts[i], &incoming.parts[i], &block, 1);
+    }
+}
+
+/* Where one object ends and the next begins, a pointer could belong to either, and so it goes unchecked. */
+static struct origin origin_by_address(struct origins *origins, LLVMValueRef pointer)
+{
+    struct pass *pass = origins->checker->pass;
+    for (size_t i = 0; i < origins->escaped.count; i++)
+        origin_of(origins, origins->escaped.items[i]);
+
+    position_before(pass, LLVMGetNextInstruction(pointer));
+    LLVMValueRef address = address_of(pass, pointer);
+    LLVMValueRef extent =
+        ir_query(pass, HOST_CHECK_FIND_SYMBOL, pointer_type(pass), (LLVMValueRef[]){ir_launch(pass), address}, 2);
+    struct origin origin = origin_in_extent(origins->checker, extent, address);
+    struct origin unbounded = unbounded_origin(pass);
+    LLVMValueRef is_claimed = LLVMBuildICmp(pass->builder, LLVMIntNE, origin.parts[ORIGIN_SIZE], unbounded.parts[ORIGIN_SIZE], "");
+    for (size_t i = 0; i < origins->escaped.count; i++) {
+        LLVMValueRef variable = origins->escaped.items[i];
+        struct origin candidate = *origin_of(origins, variable);
+        candidate.parts[ORIGIN_OFFSET] = LLVMBuildSub(pass->builder, address, address_of(pass, variable), "");
+        LLVMValueRef is_inside =
+            LLVMBuildICmp(pass->builder, LLVMIntULE, candidate.parts[ORIGIN_OFFSET], candidate.parts[ORIGIN_SIZE], "");
+        candidate = choose(pass, is_claimed, &unbounded, &candidate);
+        origin = choose(pass, is_inside, &candidate, &origin);
+        is_claimed = LLVMBuildOr(pass->builder, is_claimed, is_inside, "");
+    }
+    return origin;
+}
+
+static struct origin derive_origin(struct origins *origins, LLVMValueRef pointer)
+{
+    struct checker *checker = origins->checker;
+    if (LLVMIsAArgument(pointer))
+        return parameter_origin(checker, pointer);
+    if (LLVMIsAGlobalVariable(pointer))
+        return variable_origin(origins, pointer);
+    if (LLVMIsAConstantPointerNull(pointer))
+        return named_origin(checker, "a null pointer", "", 0, false);
+    if (is_address_arithmetic(pointer))
+        return moved_origin(origins, pointer);
+    switch (opcode_of(pointer)) {
+    case LLVMAlloca: return private_origin(checker, pointer);
+    case LLVMSelect: return selected_origin(origins, pointer);
+    case LLVMFreeze: return *origin_of(origins, LLVMGetOperand(pointer, 0));
+    default: break;
+    }
+    if (LLVMIsAInstruction(pointer) && !check_is_marked(checker, pointer, CHECK_TRUSTED))
+        return origin_by_address(origins, pointer);
+    return unbounded_origin(checker->pass);
+}
+
+const struct origin *origin_of(struct origins *origins, LLVMValueRef pointer)
+{
+    struct arena *arena = origins->checker->pass->arena;
+    struct origin *origin = map_get(&origins->of_pointers, pointer);
+    if (origin)
+        return origin;
+    origin = ARENA_NEW(arena, struct origin, 1);
+    if (LLVMIsAPHINode(pointer)) {
+        map_put(arena, &origins->of_pointers, pointer, origin);
+        merge_origins(origins, pointer, origin);
+    } else {
+        *origin = derive_origin(origins, pointer);
+        map_put(arena, &origins->of_pointers, pointer, origin);
+    }
+    return origin;
+}

@@ -1,0 +1,29 @@
+/* Which object a pointer is derived from, and how far into it the pointer is, as values that follow it through the code. */
+#ifndef WEFTCL_COMPILER_CHECK_ORIGIN_H
+#define WEFTCL_COMPILER_CHECK_ORIGIN_H
+
+#include "compiler/check/checker.h"
+
+/* The first is the address of a `struct check_object`; the others are 64-bit numbers as in `struct check_extent`. */
+enum origin_part { ORIGIN_OBJECT, ORIGIN_OFFSET, ORIGIN_SIZE, ORIGIN_WRITABLE_SIZE, ORIGIN_LOCAL_START, ORIGIN_PARTS };
+
+struct origin {
+    LLVMValueRef parts[ORIGIN_PARTS];
+};
+
+struct origins {
+    struct checker *checker;
+    struct map of_pointers;
+    /* Variables whose address may be in memory or in an integer. */
+    LIST(LLVMValueRef) escaped;
+    uint64_t local_variable_bytes;
+};
+
+struct origins origins_begin(struct checker *checker);
+
+/* Adds the instructions that compute it, which moves the builder. Blocks must not be split between two calls. */
+const struct origin *origin_of(struct origins *origins, LLVMValueRef pointer);
+
+bool origin_is_unbounded(const struct origin *origin);
+
+#endif

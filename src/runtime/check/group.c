@@ -1,0 +1,137 @@
+/* Faults between the work-items of a group. One thread runs the group, so their order is known and no lock is needed. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "runtime/check/batch.h"
+
+/* An access in the current phase. */
+struct visit {
+    const struct check_site *site; /* NULL if there was none */
+    uint32_t item;
+    uint32_t owner;
+};
+
+/* Of two visits by different owners, at least one is foreign to whoever comes next. */
+struct local_cell {
+    uint64_t phase;
+    uint64_t fingerprint;
+    struct visit write;
+    struct visit reads[2];
+    struct visit atomics[2];
+};
+
+static struct work_item work_item_of(const struct kernel_launch *launch, uint64_t phase, uint64_t item)
+{
+    struct work_item found;
+    uint64_t group = phase >> 32;
+    for (int i = 0; i < 3; i++) {
+        uint64_t first = group % launch->group_count[i] * launch->local_size[i];
+        uint64_t left = launch->global_size[i] - first;
+        uint64_t size = left < launch->local_size[i] ? left : launch->local_size[i];
+        found.id[i] = launch->global_offset[i] + first + item % size;
+        group /= launch->group_count[i];
+        item /= size;
+    }
+    return found;
+}
+
+#define WORK_ITEM_FORMAT "work-item (%" PRIu64 ",%" PRIu64 ",%" PRIu64 ")"
+
+void host_check_arrive(struct checked_launch *launch, const struct check_site *site, uint64_t phase, uint64_t item)
+{
+    struct check_batch *batch = (struct check_batch *)launch;
+    if (!batch->leader.site || batch->leader.phase != phase) {
+        batch->leader.site = site;
+        batch->leader.phase = phase;
+        batch->leader.item = item;
+    }
+    const struct check_site *other = batch->leader.site;
+    if (site == other || (site->action == CHECK_END && other->action == CHECK_END))
+        return;
+
+    bool leader_waits = other->action == CHECK_BARRIER;
+    const struct check_site *barrier = leader_waits ? other : site;
+    const struct check_site *elsewhere = leader_waits ? site : other;
+    if (!finding_is_new(batch, barrier, NULL))
+        return;
+    struct work_item waiting = work_item_of(&launch->launch, phase, leader_waits ? batch->leader.item : item);
+    struct work_item absent = work_item_of(&launch->launch, phase, leader_waits ? item : batch->leader.item);
+    const char *problem = "only part of the work-group reaches this barrier";
+    if (elsewhere->action == CHECK_END)
+        finding_print(batch, barrier, NULL, waiting, problem, WORK_ITEM_FORMAT " has ended", absent.id[0], absent.id[1],
+                      absent.id[2]);
+    else
+        finding_print(batch, barrier, NULL, waiting, problem, WORK_ITEM_FORMAT " waits at another, on line %" PRIu32,
+                      absent.id[0], absent.id[1], absent.id[2], elsewhere->line);
+}
+
+static bool make_cells(struct check_batch *batch, size_t count)
+{
+    if (count <= batch->cell_count)
+        return true;
+    struct local_cell *cells = realloc(batch->cells, 2 * count * sizeof *cells);
+    if (!cells) {
+        batch->run->lacks_memory = true;
+        return false;
+    }
+    memset(cells + batch->cell_count, 0, (2 * count - batch->cell_count) * sizeof *cells);
+    batch->cells = cells;
+    batch->cell_count = 2 * count;
+    return true;
+}
+
+static const struct visit *foreign_visit(const struct visit *visits, size_t count, uint32_t owner)
+{
+    for (size_t i = 0; i < count && visits[i].site; i++)
+        if (visits[i].owner != owner)
+            return &visits[i];
+    return NULL;
+}
+
+/* Gives an earlier visit that races with this one, or NULL. */
+static const struct visit *add_visit(struct local_cell *cell, struct visit visit, uint64_t fingerprint)
+{
+    enum check_action action = visit.site->action;
+    const struct visit *rival = foreign_visit(&cell->write, 1, visit.owner);
+    if (rival && (action != CHECK_WRITE || cell->fingerprint != fingerprint))
+        return rival;
+    if (action != CHECK_READ && (rival = foreign_visit(cell->reads, 2, visit.owner)))
+        return rival;
+    if (action != CHECK_ATOMIC && (rival = foreign_visit(cell->atomics, 2, visit.owner)))
+        return rival;
+
+    if (action == CHECK_WRITE) {
+        cell->write = visit;
+        cell->fingerprint = fingerprint;
+    } else {
+        struct visit *visits = action == CHECK_READ ? cell->reads : cell->atomics;
+        visits[visits[0].site && visits[0].owner != visit.owner] = visit;
+    }
+    return NULL;
+}
+
+void host_check_local(struct checked_launch *launch, const struct check_local_site *site,
+                      const struct check_object *object, uint64_t local_start, uint64_t offset, uint64_t bytes,
+                      uint64_t phase, uint64_t item, uint64_t owner, uint64_t fingerprint)
+{
+    struct check_batch *batch = (struct check_batch *)launch;
+    size_t first = (local_start + offset) >> site->granule_shift;
+    size_t end = first + (bytes >> site->granule_shift);
+    if (!make_cells(batch, end))
+        return;
+
+    for (struct local_cell *cell = batch->cells + first; cell < batch->cells + end; cell++) {
+        if (cell->phase != phase)
+            *cell = (struct local_cell){.phase = phase};
+        const struct visit *rival = add_visit(cell, (struct visit){&site->site, (uint32_t)item, (uint32_t)owner}, fingerprint);
+        if (!rival || !finding_is_new(batch, &site->site, object))
+            continue;
+        struct work_item other = work_item_of(&launch->launch, phase, rival->item);
+        finding_print(batch, &site->site, object, work_item_of(&launch->launch, phase, item), "race on",
+                      "%s of %" PRIu64 " bytes at offset %" PRIu64 ", with no barrier after the %s by " WORK_ITEM_FORMAT
+                      " on line %" PRIu32,
+                      finding_action(&site->site), bytes, offset, finding_action(rival->site), other.id[0], other.id[1],
+                      other.id[2], rival->site->line);
+    }
+}
