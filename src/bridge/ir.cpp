@@ -156,6 +156,11 @@ LLVMValueRef bridge_call_intrinsic(LLVMBuilderRef builder, unsigned intrinsic, L
     return wrap(unwrap(builder)->CreateIntrinsic(unwrap(result), intrinsic, values));
 }
 
+LLVMValueRef bridge_constant_splat(LLVMValueRef element, unsigned count)
+{
+    return wrap(ConstantVector::getSplat(ElementCount::getFixed(count), unwrap<Constant>(element)));
+}
+
 void bridge_mark_loop(LLVMValueRef latch_branch, const char *property)
 {
     auto *branch = unwrap<Instruction>(latch_branch);

@@ -59,6 +59,8 @@ bool bridge_intrinsic_takes_scalar(unsigned intrinsic, unsigned operand);
 LLVMValueRef bridge_call_intrinsic(LLVMBuilderRef builder, unsigned intrinsic, LLVMTypeRef result,
                                    const LLVMValueRef *arguments, unsigned count);
 
+LLVMValueRef bridge_constant_splat(LLVMValueRef element, unsigned count);
+
 /* Adds a property such as "llvm.loop.unroll.full" to the loop that a branch closes. */
 void bridge_mark_loop(LLVMValueRef latch_branch, const char *property);
 

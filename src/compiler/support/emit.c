@@ -18,7 +18,9 @@ LLVMTypeRef pointer_type(const struct pass *pass)
 
 LLVMValueRef constant_of(LLVMTypeRef type, int64_t value)
 {
-    unsigned bits = LLVMGetIntTypeWidth(element_type(type));
+    if (is_kind(type, LLVMVectorTypeKind))
+        return bridge_constant_splat(constant_of(LLVMGetElementType(type), value), LLVMGetVectorSize(type));
+    unsigned bits = LLVMGetIntTypeWidth(type);
     if (bits >= 64)
         return LLVMConstInt(type, (uint64_t)value, true);
     return LLVMConstInt(type, (uint64_t)value & ((UINT64_C(1) << bits) - 1), false);

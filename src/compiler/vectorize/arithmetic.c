@@ -115,15 +115,14 @@ LLVMValueRef *regroup_bits(struct widener *w, const LLVMValueRef *parts, LLVMTyp
         unsigned start = i * to_bits;
         for (unsigned source = start / from_bits; source * from_bits < start + to_bits; source++) {
             int shift = (int)(source * from_bits) - (int)start;
-            LLVMValueRef piece = as_integers(w, parts[source], shift < 0 ? from_bits : to_bits);
+            /* An element that was never set, such as the fourth of a 3-vector, must not spoil its neighbours. */
+            LLVMValueRef piece = from_bits < to_bits ? LLVMBuildFreeze(w->builder, parts[source], "") : parts[source];
+            piece = as_integers(w, piece, shift < 0 ? from_bits : to_bits);
             if (shift < 0)
                 piece = as_integers(w, LLVMBuildLShr(w->builder, piece, constant_of(LLVMTypeOf(piece), -shift), ""),
                                     to_bits);
             if (shift > 0)
                 piece = LLVMBuildShl(w->builder, piece, constant_of(LLVMTypeOf(piece), shift), "");
-            /* The unused fourth element of a 3-vector must not spoil its neighbours. */
-            if (from_bits < to_bits)
-                piece = LLVMIsUndef(parts[source]) ? LLVMConstNull(LLVMTypeOf(piece)) : piece;
             result[i] = result[i] ? LLVMBuildOr(w->builder, result[i], piece, "") : piece;
         }
         result[i] = LLVMBuildBitCast(w->builder, result[i], wide_type(w, element_type(to)), "");
