@@ -77,22 +77,6 @@ __BLOCKS(uchar, _uc) __BLOCK(uchar, _uc, 16)
 #undef __BLOCK
 #undef __BLOCKS
 
-/* Clang's own null handles are casts that it turns into invalid IR, or crashes on. */
-
-#ifdef __opencl_c_device_enqueue
-__attribute__((overloadable, const)) queue_t __null_queue(void);
-__attribute__((overloadable, const)) clk_event_t __null_event(void);
-#undef CLK_NULL_QUEUE
-#undef CLK_NULL_EVENT
-#define CLK_NULL_QUEUE __null_queue()
-#define CLK_NULL_EVENT __null_event()
-#endif
-#ifdef __opencl_c_pipes
-__attribute__((overloadable, const)) reserve_id_t __null_reserve_id(void);
-#undef CLK_NULL_RESERVE_ID
-#define CLK_NULL_RESERVE_ID __null_reserve_id()
-#endif
-
 #pragma OPENCL EXTENSION cl_khr_fp16 : disable
 // clang-format on
 

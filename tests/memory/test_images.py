@@ -146,7 +146,7 @@ def taps(coordinate, size, normalized, addressing, linear):
         coordinate = abs(coordinate - 2 * np.rint(coordinate / 2))
     position = coordinate * (size if normalized else 1) - 0.5 * linear
     index = np.floor(position).astype(int)
-    pairs = [(index, 1 - position + index), (index + 1, position - index)] if linear else [(index, 1)]
+    pairs = [(index, 1 - position + index), (index + 1, position - index)] if linear else [(index, np.ones(len(index)))]
     if addressing == ADDRESS.REPEAT:
         return [(i % size, weight) for i, weight in pairs]
     return [

@@ -33,7 +33,7 @@ BOTH(sub_group_, get_sub_group_size(), get_sub_group_local_id())
 
 
 def run(name, values, pipe, **options):
-    harness.run_kernel(SOURCE, values, pipe, name=name, options="-cl-std=CL2.0", **options)
+    harness.run_kernel(SOURCE, values, pipe, name=name, options="-cl-std=CL3.0", **options)
     return values
 
 

@@ -27,7 +27,7 @@ def test_coarse_grained_fill_copy_and_map(queue):
     first, second = (cl.SVM(cl.csvm_empty(queue.context, 300_000, np.int32)) for _ in range(2))
     cl.enqueue_svm_memfill(queue, first, np.int32(41))
     cl.enqueue_copy(queue, second, first)
-    cl.enqueue_svm_migratemem(queue, [second], 0)
+    cl.enqueue_svm_migrate_mem(queue, [second], 0)
     with second.map_ro(queue) as array:
         assert (array == 41).all()
 

@@ -1,4 +1,4 @@
-/* The events of device queues, and the null handles that declarations.h stands in for Clang's constants. */
+/* The events of device queues, and the null handles that null_handles.h declares. */
 #include "builtins/builtin.h"
 
 clk_event_t __weft_host_create_user_event(global void *launch);

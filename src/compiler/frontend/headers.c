@@ -3,7 +3,8 @@
 #pragma clang diagnostic ignored "-Wc23-extensions"
 
 static const char base[] = {
-#embed "opencl-c-base.h" suffix(, 0)
+#embed "opencl-c-base.h" suffix(, )
+#embed "../../builtins/null_handles.h" suffix(, 0)
 };
 
 static const char extensions[] = {
