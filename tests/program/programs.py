@@ -72,23 +72,24 @@ def with_proxy(function, folder, *arguments, **settings):
     return harness.call_fresh(function, folder, *arguments, env=env | settings)
 
 
-def process_state(process):
-    """The state letter and the parent, or None if there is no such process."""
+def process_status(process):
+    """Empty if there is no such process."""
     try:
-        state, parent = Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()[:2]
+        return Path(f"/proc/{process}/status").read_text()
     except (FileNotFoundError, ProcessLookupError):
-        return None
-    return state, int(parent)
+        return ""
 
 
 def is_running(process):
-    return (process_state(process) or "Z")[0] != "Z"
+    """A zombie's other threads may not have ended yet."""
+    text = process_status(process)
+    return bool(text) and not ("State:\tZ" in text and "Threads:\t1\n" in text)
 
 
 def workers():
     """The running children of this process."""
     processes = (int(name) for name in os.listdir("/proc") if name.isdigit())
-    return [p for p in processes if (process_state(p) or (0, 0))[1] == os.getpid() and is_running(p)]
+    return [p for p in processes if f"PPid:\t{os.getpid()}\n" in process_status(p) and is_running(p)]
 
 
 def wait_until(condition):

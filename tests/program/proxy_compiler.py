@@ -58,7 +58,7 @@ def inject(fault, request, library):
     if fault == "kill" or (fault == "kill when vectorizing" and request.get("width", 1) != 1):
         os.kill(os.getpid(), signal.SIGKILL)
     elif fault == "exit":
-        sys.exit(7)
+        os._exit(7)
     elif fault == "hang":
         time.sleep(60)
     elif fault == "nonsense":

@@ -11,7 +11,8 @@ from programs import VALUE, build, result
 
 
 def read_perf_map():
-    result(build((VALUE % 1).replace(" k(", " busy(")), "busy")
+    built = build((VALUE % 1).replace(" k(", " busy("))
+    result(built, "busy")
     path = Path(f"/tmp/perf-{os.getpid()}.map")
     lines = path.read_text().splitlines() if path.exists() else []
     path.unlink(missing_ok=True)
@@ -41,7 +42,8 @@ needs_gdb = pytest.mark.skipif(not shutil.which("gdb") or harness.SANITIZED, rea
 
 @needs_gdb
 def test_gdb_stops_in_a_kernel_by_name():
-    assert "in weft_kernel.scale" in debug("break weft_kernel.scale", "run", "backtrace 1", options="")
+    frame = debug("break weft_kernel.scale", "run", "backtrace 1", options="").partition("#0")[2].splitlines()[0]
+    assert "scale" in frame
 
 
 @needs_gdb

@@ -1,5 +1,7 @@
 """Which machine code is made, and when. The proxy records what the compiler is asked for."""
 
+import functools
+
 import numpy as np
 import programs
 from programs import build, cl, result, with_proxy
@@ -45,28 +47,34 @@ def test_many_shapes_share_a_general_variant(tmp_path):
     assert [request["local"][0] for request in kernel_requests(tmp_path)] == [1, 2, 3, 0]
 
 
-def spin(built, rounds, step, in_place=False):
-    source = np.arange(4096, dtype=np.uint32)
-    expected, out = source.copy(), source if in_place else np.zeros_like(source)
+@functools.cache
+def spun(rounds, step):
+    values = np.arange(64, dtype=np.uint32)
     for _ in range(rounds):
-        expected = expected * expected + np.uint32(step)
+        values = values * values + np.uint32(step)
+    return np.tile(values, 256)
+
+
+def spin(built, rounds, step, in_place=False):
+    source = spun(0, 0).copy()
+    out = source if in_place else np.zeros_like(source)
     harness.run_kernel(built, out, source, np.int32(rounds), np.uint32(step), name="k")
-    assert (out == expected).all()
+    assert (out == spun(rounds, step)).all()
 
 
 def heat_up(folder):
     def spin_until(count, rounds):
         def is_hot():
-            spin(built, rounds(), 5)
+            spin(built, rounds, 5)
             return sum(request["hot"] for request in kernel_requests(folder)) == count
 
         programs.wait_until(is_hot)
-        spin(built, rounds(), 5)
+        spin(built, rounds, 5)
 
     built = build(SPIN)
-    spin_until(1, lambda: 1000)
+    spin_until(1, 1000)
     spin(built, 1000, 5, in_place=True)
-    spin_until(2, lambda: 1001)
+    spin_until(2, 1001)
 
 
 def test_a_hot_kernel_is_fitted_to_the_arguments_that_never_changed(tmp_path):

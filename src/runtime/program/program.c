@@ -5,9 +5,24 @@
 #include "runtime/device.h"
 #include "runtime/program/elf.h"
 
+enum { GRAVE_COUNT = 256 };
+
+/*
+ * PyOpenCL releases the program of a failed link once for each copy of its exception. The handle stays readable for a
+ * while, so that it gets an error code and not a crash.
+ */
+static void bury(cl_program program)
+{
+    static cl_program _Atomic graves[GRAVE_COUNT];
+    static atomic_uint next;
+    program->object.context = NULL;
+    free(atomic_exchange(&graves[next++ % GRAVE_COUNT], program));
+}
+
 static void destroy_program(void *handle)
 {
     cl_program program = handle;
+    bool is_failed_link = program->origin == PROGRAM_FROM_LINK && !program->module;
     module_release(program->module);
     wire_free(&program->binary);
     free(program->constants);
@@ -16,7 +31,10 @@ static void destroy_program(void *handle)
     free(program->statuses);
     free((void *)program->devices);
     free((void *)program->input.data);
-    free(program);
+    if (is_failed_link)
+        bury(program);
+    else
+        free(program);
 }
 
 /* A binary can be linked and asked for its type without a build. */
