@@ -2,6 +2,7 @@
 #ifndef WEFTCL_ABI_VARIANT_H
 #define WEFTCL_ABI_VARIANT_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum variant_flag {
@@ -13,6 +14,9 @@ enum variant_flag {
     VARIANT_DISJOINT_ARGUMENTS = 1 << 2,
     /* The kernel has run long enough to repay a slower compile. */
     VARIANT_HOT = 1 << 3,
+    /* The range has size 1 and offset 0 in dimension 1, or in dimension 2. */
+    VARIANT_FLAT_1 = 1 << 4,
+    VARIANT_FLAT_2 = 1 << 5,
 };
 
 enum variant_check {
@@ -29,9 +33,9 @@ struct kernel_variant {
     uint32_t checks;
     /* Work-items per vector, or 0 to let the compiler choose. It is the sub-group size where that can be seen. */
     uint32_t width;
-    /* The size of every group, or zeros. */
+    /* The size of every group, or 0 in a dimension where it is not known. */
     uint32_t local_size[3];
-    /* Without a local size: a power of two that divides dimension 0 of every group, or 0. */
+    /* Without a local size there: a power of two that divides dimension 0 of every group, or 0. */
     uint32_t row_multiple;
     /* Integer arguments whose values are fixed. */
     uint32_t pinned_count;
@@ -40,5 +44,22 @@ struct kernel_variant {
         uint64_t value;
     } pinned[VARIANT_MAX_PINNED];
 };
+
+static inline bool variant_is_flat(const struct kernel_variant *variant, int dimension)
+{
+    return dimension && (variant->flags & (dimension == 1 ? VARIANT_FLAT_1 : VARIANT_FLAT_2));
+}
+
+/* A number that divides the length of every row. */
+static inline uint32_t variant_row_multiple(const struct kernel_variant *variant)
+{
+    return variant->local_size[0] ? variant->local_size[0] : variant->row_multiple ? variant->row_multiple : 1;
+}
+
+/* The number of work-items in every group, or 0. */
+static inline uint64_t variant_group_items(const struct kernel_variant *variant)
+{
+    return (uint64_t)variant->local_size[0] * variant->local_size[1] * variant->local_size[2];
+}
 
 #endif

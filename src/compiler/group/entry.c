@@ -34,8 +34,13 @@ static LLVMValueRef launch_field(const struct entry *e, size_t offset, LLVMTypeR
 
 static void load_triple(const struct entry *e, enum item_parameter first, size_t offset)
 {
-    for (int d = 0; d < 3; d++)
-        e->values[first + d] = launch_field(e, offset + d * sizeof(uint64_t), item_parameter_type(e->group, first));
+    LLVMTypeRef type = item_parameter_type(e->group, first);
+    for (int d = 0; d < 3; d++) {
+        int64_t constant;
+        e->values[first + d] = item_parameter_is_constant(&e->pass->variant, first + d, &constant)
+                                   ? constant_of(type, constant)
+                                   : launch_field(e, offset + d * sizeof(uint64_t), type);
+    }
 }
 
 static LLVMAttributeRef parameter_attribute(const struct entry *e, unsigned index, const char *name)
@@ -72,8 +77,6 @@ static void load_launch(const struct entry *e)
     load_triple(e, ITEM_GLOBAL_OFFSET, offsetof(struct kernel_launch, global_offset));
     load_triple(e, ITEM_GROUP_COUNT, offsetof(struct kernel_launch, group_count));
     load_triple(e, ITEM_ENQUEUED_LOCAL_SIZE, offsetof(struct kernel_launch, local_size));
-    for (int d = 0; d < 3 && pass->variant.local_size[0]; d++)
-        e->values[ITEM_ENQUEUED_LOCAL_SIZE + d] = constant_i32(pass, pass->variant.local_size[d]);
     e->values[ITEM_WORK_DIM] = launch_field(e, offsetof(struct kernel_launch, work_dim), integer_type(pass, 32));
     e->values[ITEM_LANE_ID] = constant_i32(pass, 0);
     e->values[ITEM_LANE_COUNT] = constant_i32(pass, e->group->width);
@@ -151,22 +154,24 @@ static void run_region(struct entry *e, const struct region *region)
     LLVMValueRef *v = e->values;
     LLVMValueRef cursor = emit_slot(pass, pointer_type(pass));
     LLVMBuildStore(pass->builder, e->records, cursor);
+    const int order[] = {2, !e->group->runs_columns, e->group->runs_columns};
     struct counted_loop loops[3];
-    for (int d = 2; d >= 0; d--) {
+    for (int i = 0; i < 3; i++) {
+        int d = order[i];
         LLVMValueRef limit = !e->group->is_linear ? v[ITEM_LOCAL_SIZE + d]
                              : d                  ? constant_i32(pass, 1)
                                                   : emit_group_items(pass, v + ITEM_LOCAL_SIZE);
-        loops[d] = begin_counted_loop(pass, limit, d ? 1 : e->group->width);
-        v[ITEM_LOCAL_ID + d] = loops[d].counter;
-        v[ITEM_GLOBAL_ID + d] = count_up(e, LLVMAdd, v[ITEM_ORIGIN + d], loops[d].counter);
-        v[ITEM_LINEAR_ID] = d == 2
-                                ? loops[d].counter
-                                : count_up(e, LLVMAdd, count_up(e, LLVMMul, v[ITEM_LINEAR_ID], v[ITEM_LOCAL_SIZE + d]),
-                                           loops[d].counter);
+        loops[i] = begin_counted_loop(pass, limit, d ? 1 : e->group->width);
+        v[ITEM_LOCAL_ID + d] = loops[i].counter;
+        v[ITEM_GLOBAL_ID + d] = count_up(e, LLVMAdd, v[ITEM_ORIGIN + d], loops[i].counter);
     }
+    v[ITEM_LINEAR_ID] = v[ITEM_LOCAL_ID + 2];
+    for (int d = 1; d >= 0; d--)
+        v[ITEM_LINEAR_ID] =
+            count_up(e, LLVMAdd, count_up(e, LLVMMul, v[ITEM_LINEAR_ID], v[ITEM_LOCAL_SIZE + d]), v[ITEM_LOCAL_ID + d]);
     call_region(e, region, cursor);
-    for (int d = 0; d < 3; d++)
-        end_counted_loop(pass, loops[d]);
+    for (int i = 2; i >= 0; i--)
+        end_counted_loop(pass, loops[i]);
 }
 
 static void run_group(struct entry *e)
@@ -204,26 +209,26 @@ static void run_groups(struct entry *e)
     LLVMValueRef *v = e->values;
     LLVMValueRef rest = LLVMGetParam(e->function, ENTRY_FIRST_GROUP);
     LLVMValueRef count = LLVMBuildSub(builder, LLVMGetParam(e->function, ENTRY_END_GROUP), rest, "");
+    int last = !variant_is_flat(&pass->variant, 2) ? 2 : !variant_is_flat(&pass->variant, 1);
     LLVMValueRef ids[3];
-    for (int d = 0; d < 3; d++) {
+    for (int d = 0; d <= last; d++) {
         LLVMValueRef radix = LLVMBuildZExtOrBitCast(builder, v[ITEM_GROUP_COUNT + d], LLVMTypeOf(rest), "");
+        LLVMValueRef id = d < last ? LLVMBuildURem(builder, rest, radix, "") : rest;
         ids[d] = emit_slot(pass, type);
-        LLVMBuildStore(
-            builder, LLVMBuildTruncOrBitCast(builder, d < 2 ? LLVMBuildURem(builder, rest, radix, "") : rest, type, ""),
-            ids[d]);
-        rest = LLVMBuildUDiv(builder, rest, radix, "");
+        LLVMBuildStore(builder, LLVMBuildTruncOrBitCast(builder, id, type, ""), ids[d]);
+        rest = d < last ? LLVMBuildUDiv(builder, rest, radix, "") : NULL;
     }
     struct counted_loop groups = begin_counted_loop(pass, count, 1);
     for (int d = 0; d < 3; d++) {
-        v[ITEM_GROUP_ID + d] = emit_read_slot(pass, ids[d]);
+        v[ITEM_GROUP_ID + d] = d <= last ? emit_read_slot(pass, ids[d]) : constant_of(type, 0);
         locate_group(e, d);
     }
     run_group(e);
     LLVMValueRef carry = constant_of(type, 1);
-    for (int d = 0; d < 3; d++) {
+    for (int d = 0; d <= last; d++) {
         LLVMValueRef id = count_up(e, LLVMAdd, v[ITEM_GROUP_ID + d], carry);
         carry = LLVMBuildICmp(builder, LLVMIntEQ, id, v[ITEM_GROUP_COUNT + d], "");
-        LLVMBuildStore(builder, d < 2 ? LLVMBuildSelect(builder, carry, constant_of(type, 0), id, "") : id, ids[d]);
+        LLVMBuildStore(builder, d < last ? LLVMBuildSelect(builder, carry, constant_of(type, 0), id, "") : id, ids[d]);
     }
     end_counted_loop(pass, groups);
 }

@@ -1,9 +1,14 @@
 #include "compiler/group/group.h"
 
+#include <stdlib.h>
+
 #include "abi/kernel.h"
+#include "bridge/ir.h"
 #include "compiler/group/steps.h"
 #include "compiler/support/walk.h"
 #include "compiler/vectorize/vectorize.h"
+
+enum { MIN_COLUMN_STRIDE = 256 };
 
 static bool has_barriers(LLVMValueRef function)
 {
@@ -35,26 +40,43 @@ static unsigned width_limit(const struct pass *pass)
     return fit;
 }
 
+/* A matrix product reads the same columns for each row, and a transposition touches one line in each of many rows. */
+static bool reuses_columns(const struct shapes *shapes)
+{
+    for (const struct block *block = shapes->flow->blocks; block < shapes->flow->blocks + shapes->flow->count;
+         block++) {
+        FOR_INSTRUCTIONS (instruction, block->ir) {
+            LLVMValueRef pointer = accessed_pointer(instruction);
+            if (!pointer || is_uniform(shapes, pointer) || !LLVMIsAArgument(bridge_underlying_object(pointer)))
+                continue;
+            if (llabs(shape_of(shapes, pointer).stride) >= MIN_COLUMN_STRIDE ||
+                (block->loop && is_uniform_loop(shapes, block->loop)))
+                return true;
+        }
+    }
+    return false;
+}
+
 static void choose_lanes(struct group *group)
 {
     struct pass *pass = group->pass;
-    const uint32_t *size = pass->variant.local_size;
+    const struct kernel_variant *variant = &pass->variant;
     group->has_barriers = has_barriers(group->item);
-    group->width = pass->variant.width;
-    if (!group->width && pass->is_debugged)
-        group->width = 1;
-    if (!group->width) {
+    group->width = variant->width ? variant->width : 1;
+    if (!variant->width && !pass->is_debugged) {
         flow_canonicalize(pass, group->item);
-        group->width = vectorize_choose_width(pass, group->item, item_shapes(group, false), width_limit(pass));
+        const struct flow *flow = flow_analyze(pass, group->item);
+        if (pass->error)
+            return;
+        struct shape_request request = {item_shapes(group, false), vectorize_native_width(pass)};
+        const struct shapes *shapes = shapes_analyze(pass, group->item, flow, request);
+        group->width = vectorize_choose_width(shapes, width_limit(pass));
+        group->runs_columns = !(pass->traits & KERNEL_SEES_GROUPS) && reuses_columns(shapes);
     }
     /* Only a group's last sub-group may be short. */
-    bool has_one_row = size[1] == 1 && size[2] == 1;
-    bool has_whole_rows = (size[0]                      ? size[0]
-                           : pass->variant.row_multiple ? pass->variant.row_multiple
-                                                        : 1) %
-                              group->width ==
-                          0;
-    group->is_linear = (pass->traits & KERNEL_SEES_SUB_GROUPS) && !has_one_row && !has_whole_rows;
+    bool has_one_row = variant->local_size[1] == 1 && variant->local_size[2] == 1;
+    group->is_linear =
+        (pass->traits & KERNEL_SEES_SUB_GROUPS) && !has_one_row && variant_row_multiple(variant) % group->width;
     pass_remark(pass, NULL, arena_format(pass->arena, "width %u", group->width));
 }
 

@@ -95,21 +95,35 @@ static void promise_ranges(const struct group *group)
         promise_range(group, ITEM_LOCAL_SIZE + d, 1, local_size_limit);
         promise_range(group, ITEM_ENQUEUED_LOCAL_SIZE + d, 1, local_size_limit);
     }
-    promise_range(group, ITEM_LINEAR_ID, 0, size[0] ? (uint64_t)size[0] * size[1] * size[2] : local_size_limit);
+    uint64_t items = variant_group_items(&group->pass->variant);
+    promise_range(group, ITEM_LINEAR_ID, 0, items ? items : local_size_limit);
     promise_range(group, ITEM_WORK_DIM, 1, 4);
     promise_range(group, ITEM_LANE_ID, 0, group->pass->variant.width ? group->pass->variant.width : KERNEL_MAX_WIDTH);
     promise_range(group, ITEM_LANE_COUNT, 1, KERNEL_MAX_WIDTH + 1);
 }
 
+bool item_parameter_is_constant(const struct kernel_variant *variant, enum item_parameter which, int64_t *value)
+{
+    if (which >= ITEM_LINEAR_ID) {
+        *value = variant->width;
+        return which == ITEM_LANE_COUNT && variant->width;
+    }
+    int d = (int)which % 3;
+    enum item_parameter first = which - d;
+    if (first >= ITEM_LOCAL_ID) {
+        *value = first == ITEM_LOCAL_ID ? 0 : variant->local_size[d];
+        return first == ITEM_LOCAL_ID ? variant->local_size[d] == 1 : variant->local_size[d] != 0;
+    }
+    *value = first == ITEM_GLOBAL_SIZE || first == ITEM_GROUP_COUNT;
+    return variant_is_flat(variant, d);
+}
+
 static LLVMValueRef answer(const struct group *group, LLVMValueRef call, enum item_parameter which)
 {
     const struct pass *pass = group->pass;
-    if (which >= ITEM_LOCAL_SIZE && which < ITEM_LINEAR_ID && pass->variant.local_size[0])
-        return constant_i64(pass, pass->variant.local_size[which % 3]);
-    if (which >= ITEM_LOCAL_ID && which < ITEM_LOCAL_SIZE && pass->variant.local_size[which % 3] == 1)
-        return constant_i64(pass, 0);
-    if (which == ITEM_LANE_COUNT && pass->variant.width)
-        return constant_i64(pass, pass->variant.width);
+    int64_t constant;
+    if (item_parameter_is_constant(&pass->variant, which, &constant))
+        return constant_i64(pass, constant);
     LLVMValueRef parameter = item_parameter(group, group->item, which);
     if (LLVMTypeOf(parameter) == LLVMTypeOf(call))
         return parameter;

@@ -181,9 +181,8 @@ static void go_on_if(const struct pass *pass, LLVMValueRef condition, LLVMBasicB
 static bool fills_vectors(const struct group *group)
 {
     const struct kernel_variant *variant = &group->pass->variant;
-    const uint32_t *size = variant->local_size;
-    uint64_t multiple = size[0] ? size[0] : variant->row_multiple ? variant->row_multiple : 1;
-    return (group->is_linear && size[0] ? multiple * size[1] * size[2] : multiple) % group->width == 0;
+    uint64_t items = group->is_linear ? variant_group_items(variant) : 0;
+    return (items ? items : variant_row_multiple(variant)) % group->width == 0;
 }
 
 static void emit_admission(const struct cutter *cutter, LLVMValueRef function, bool is_resumed)

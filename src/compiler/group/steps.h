@@ -55,6 +55,8 @@ struct group {
     unsigned width;
     /* Vectors follow the linear id across rows, instead of starting anew in each row. */
     bool is_linear;
+    /* Neighbouring rows use the same memory, so each vector goes down its column before the next starts. */
+    bool runs_columns;
     struct area local_variables;
     struct area record;
     /* Starts with the 32-bit number of the next region, or 0 for none. */
@@ -66,6 +68,7 @@ struct group {
 void make_item_function(struct group *group);
 LLVMValueRef item_parameter(const struct group *group, LLVMValueRef function, enum item_parameter which);
 LLVMTypeRef item_parameter_type(const struct group *group, enum item_parameter which);
+bool item_parameter_is_constant(const struct kernel_variant *variant, enum item_parameter which, int64_t *value);
 bool is_local_argument(const struct group *group, unsigned index);
 /* How the parameters differ between the lanes of a vector, or between all work-items of a group. */
 struct shape *item_shapes(const struct group *group, bool across_group);

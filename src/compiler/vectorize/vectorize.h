@@ -20,9 +20,8 @@ bool vectorize_is_owned_memory(LLVMValueRef pointer);
 LLVMValueRef vectorize_function(struct pass *pass, LLVMValueRef function, const struct shape *parameters,
                                 unsigned width);
 
-/* The width at which a canonical function is likely to run fastest: 1 or a power of two up to `limit`. */
-unsigned vectorize_choose_width(struct pass *pass, LLVMValueRef function, const struct shape *parameters,
-                                unsigned limit);
+/* The width at which a function is likely to run fastest: 1 or a power of two up to `limit`. */
+unsigned vectorize_choose_width(const struct shapes *shapes, unsigned limit);
 
 /* Lanes of one register of floats. */
 static inline unsigned vectorize_native_width(const struct pass *pass)

@@ -97,10 +97,12 @@ static void count_instruction(struct estimate *e, LLVMValueRef instruction, doub
                             shape_of(e->shapes, LLVMGetCondition(instruction)).kind == SHAPE_VARYING;
         scalar = is_divergent ? 4 : 0.5;
         vector = is_divergent ? 5 : 0.5;
+    } else if (only_moves_elements(instruction)) {
+        /* A splat, which is an insert and a shuffle, often comes free with its load. */
+        scalar /= 4;
+        vector = 0;
     } else if (shape_of(e->shapes, instruction).kind != SHAPE_VARYING) {
         vector = scalar;
-    } else if (only_moves_elements(instruction)) {
-        vector = 0;
     } else if (LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction)) {
         lane_wise = shuffling_cost(e, instruction);
     } else if (LLVMIsAAtomicRMWInst(instruction) && is_uniform(e->shapes, accessed_pointer(instruction))) {
@@ -117,15 +119,21 @@ static void count_instruction(struct estimate *e, LLVMValueRef instruction, doub
     e->size += (unsigned)(vector + lane_wise);
 }
 
+static double carried_registers(const struct estimate *e, const struct block *header, unsigned lanes)
+{
+    double registers = 0;
+    FOR_PHIS (phi, header->ir)
+        if (shape_of(e->shapes, phi).kind == SHAPE_VARYING)
+            registers += lanes > 1 ? registers_for(e, LLVMTypeOf(phi), lanes) : scalar_cost(e, LLVMTypeOf(phi));
+    return registers;
+}
+
 /* Counts the registers of varying values that a loop carries around or takes from outside. */
 static double loop_pressure(const struct estimate *e, const struct block *header)
 {
     const struct flow *flow = e->shapes->flow;
     struct map seen = {0};
-    double registers = !is_uniform_loop(e->shapes, header);
-    FOR_PHIS (phi, header->ir)
-        if (shape_of(e->shapes, phi).kind == SHAPE_VARYING)
-            registers += registers_for(e, LLVMTypeOf(phi), e->lanes);
+    double registers = carried_registers(e, header, e->lanes) + !is_uniform_loop(e->shapes, header);
     for (const struct block *block = header; block < header->loop_exit; block++) {
         if (!flow_loop_contains(header, block))
             continue;
@@ -162,6 +170,14 @@ static bool is_rare(const struct block *block)
     return false;
 }
 
+static double weight_of(const struct block *block)
+{
+    double weight = is_rare(block) ? 0.01 : 1;
+    for (unsigned depth = 0; depth < block->loop_depth && depth < MAX_WEIGHTED_DEPTH; depth++)
+        weight *= ASSUMED_TRIPS;
+    return weight;
+}
+
 /* Returns the header of the innermost loop with the most work, or NULL. */
 static const struct block *count_function(struct estimate *e)
 {
@@ -170,9 +186,7 @@ static const struct block *count_function(struct estimate *e)
     const struct block *busiest = NULL;
     for (const struct block *block = flow->blocks; block < flow->blocks + flow->count; block++) {
         bool is_divergent = block->loop && has_uneven_trips(e, block->loop);
-        double weight = is_rare(block) ? 0.01 : 1;
-        for (unsigned depth = 0; depth < block->loop_depth && depth < MAX_WEIGHTED_DEPTH; depth++)
-            weight *= ASSUMED_TRIPS;
+        double weight = weight_of(block);
         double before = e->vector;
         FOR_INSTRUCTIONS (instruction, block->ir) {
             count_instruction(e, instruction, weight, is_divergent ? 1.8 : 1);
@@ -187,18 +201,21 @@ static const struct block *count_function(struct estimate *e)
     return busiest && 4 * loop_work[busiest->index] > e->vector ? busiest : NULL;
 }
 
-static unsigned vectors_per_iteration(const struct estimate *e, const struct block *busiest)
+static double usable_registers(const struct pass *pass)
+{
+    return pass->unit.register_bytes >= 64 ? 28 : 13;
+}
+
+static unsigned vectors_per_iteration(const struct estimate *e, const struct block *busiest, double pressure)
 {
     bool is_hot = e->pass->variant.flags & VARIANT_HOT;
     if (2 * e->lane_wise > e->vector)
         return 1;
     unsigned count = is_hot ? 4 : 2;
     if (busiest) {
-        double registers = e->pass->unit.register_bytes >= 64 ? 28 : 13;
-        double pressure = loop_pressure(e, busiest);
         if (is_hot && pressure <= 1 && is_uniform_loop(e->shapes, busiest))
             count = 8;
-        while (count > 1 && count * pressure > registers)
+        while (count > 1 && count * pressure > usable_registers(e->pass))
             count /= 2;
     }
     while (count > 1 && count * e->size > (is_hot ? MAX_UNROLLED_OPERATIONS : MAX_UNROLLED_OPERATIONS / 16))
@@ -206,19 +223,23 @@ static unsigned vectors_per_iteration(const struct estimate *e, const struct blo
     return count;
 }
 
-unsigned vectorize_choose_width(struct pass *pass, LLVMValueRef function, const struct shape *parameters,
-                                unsigned limit)
+unsigned vectorize_choose_width(const struct shapes *shapes, unsigned limit)
 {
+    struct pass *pass = shapes->pass;
     unsigned lanes = vectorize_native_width(pass) < limit ? vectorize_native_width(pass) : limit;
     if (lanes < 4)
         return 1;
-    const struct flow *flow = flow_analyze(pass, function);
-    if (pass->error)
-        return 1;
-    struct estimate e = {pass, shapes_analyze(pass, function, flow, (struct shape_request){parameters, lanes}), lanes};
+    struct estimate e = {pass, shapes, lanes};
     const struct block *busiest = count_function(&e);
+    double pressure = busiest ? loop_pressure(&e, busiest) : 0;
+    /* What does not fit is stored and loaded in each iteration. One work-item has as much, in narrower registers. */
+    if (pressure > usable_registers(pass)) {
+        e.vector += 2 * weight_of(busiest) * (pressure - usable_registers(pass));
+        double scalar_excess = carried_registers(&e, busiest, 1) - usable_registers(pass);
+        e.scalar += scalar_excess > 0 ? 2 * weight_of(busiest) * scalar_excess : 0;
+    }
     if (e.may_spin || e.vector > 0.9 * lanes * e.scalar)
         return 1;
-    unsigned width = lanes * vectors_per_iteration(&e, busiest);
+    unsigned width = lanes * vectors_per_iteration(&e, busiest, pressure);
     return width < limit ? width : limit;
 }

@@ -4,7 +4,10 @@
 
 enum {
     PREFERRED_GROUP_ITEMS = 256,
-    MAX_TILE_ITEMS = 4096,
+    MAX_TILE_ROW = 4096,
+    MAX_TILE_ITEMS = 32768,
+    /* Rows that are shorter cannot fill a vector. */
+    MIN_VECTOR_ROW = 4,
     /* Enough pieces for threads to even out work-items of unequal cost. */
     TILES_PER_THREAD = 16,
 };
@@ -45,21 +48,20 @@ void plan_local_size(const struct plan_request *request, const uint64_t global_s
     }
 }
 
-/* Whole rows where they fit, so that memory is walked in order. */
+/* Long rows, so that memory is walked in order, and several of them, so that neighbours share the cache. */
 static void choose_tile(const struct plan_request *request, const uint64_t size[3], uint64_t tile[3])
 {
-    double share = (double)size[0] * (double)size[1] * (double)size[2] / (request->thread_count * TILES_PER_THREAD);
+    double per_thread = (double)size[0] * (double)size[1] * (double)size[2] / request->thread_count;
+    double share = per_thread / TILES_PER_THREAD;
     uint64_t items = share < MAX_TILE_ITEMS ? (uint64_t)share + 1 : MAX_TILE_ITEMS;
     /* A launch of a few items still spreads: each may be a long computation. */
-    if (size[0] >= (uint64_t)KERNEL_MAX_WIDTH * request->thread_count || items >= KERNEL_MAX_WIDTH)
-        items = divide_up(items, KERNEL_MAX_WIDTH) * KERNEL_MAX_WIDTH;
-    else
-        for (items = KERNEL_MAX_WIDTH; items > 1 && (double)items > share * TILES_PER_THREAD;)
-            items /= 2;
-    for (int d = 0; d < 3; d++) {
-        tile[d] = size[d] ? least(size[d], items) : 1;
-        items /= tile[d];
-    }
+    uint64_t step = KERNEL_MAX_WIDTH;
+    while (step > 1 && (double)step > per_thread)
+        step /= 2;
+    items = divide_up(items, step) * step;
+    tile[0] = size[0] ? least(size[0], least(items, MAX_TILE_ROW)) : 1;
+    tile[1] = size[1] ? least(size[1], items / tile[0]) : 1;
+    tile[2] = 1;
 }
 
 void plan_groups(const struct plan_request *request, struct kernel_launch *launch)
@@ -101,12 +103,24 @@ struct kernel_variant plan_variant(const struct plan_request *request, const str
         variant.flags |= request->argument_flags & (tier == PLAN_HOT ? ~0U : VARIANT_SMALL_OBJECTS);
     if (tier == PLAN_HOT)
         variant.flags |= VARIANT_HOT;
+    if (!(request->traits & KERNEL_SEES_GROUPS))
+        variant.local_size[2] = 1;
     if (tier == PLAN_GENERAL)
         return variant;
 
+    for (int d = 1; d < 3; d++) {
+        if (launch->global_size[d] == 1 && !launch->global_offset[d]) {
+            variant.flags |= d == 1 ? VARIANT_FLAT_1 : VARIANT_FLAT_2;
+            variant.local_size[d] = 1;
+        }
+    }
     if ((request->traits & KERNEL_SEES_GROUPS) && has_equal_groups(launch)) {
         for (int d = 0; d < 3; d++)
             variant.local_size[d] = (uint32_t)launch->local_size[d];
+        return variant;
+    }
+    if (!variant.width && launch->local_size[0] < MIN_VECTOR_ROW) {
+        variant.width = 1;
         return variant;
     }
     /* Before a kernel is hot, few classes of size keep the number of compiles down. */
