@@ -15,7 +15,7 @@ ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("WEFTCL_TEST_BUILD", ROOT / "build")).resolve()
 VENDORS = BUILD / "vendors"
 TIMEOUT_SECONDS = 300
-# Under ./dev sanitize. Tests that cap the address space or look at the process's own memory cannot run then.
+# Under ./dev asan. Tests that cap the address space or look at the process's own memory cannot run then.
 SANITIZED = "asan" in os.environ.get("LD_PRELOAD", "")
 
 
