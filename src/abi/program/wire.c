@@ -112,7 +112,7 @@ void wire_string(struct wire *wire, const char **value)
     const char *text = !wire->reading && *value ? *value : "";
     struct bytes bytes = {(const uint8_t *)text, strlen(text) + 1};
     wire_bytes(wire, &bytes);
-    wire_require(wire, bytes.size && !bytes.data[bytes.size - 1]);
+    wire_require(wire, bytes.size && memchr(bytes.data, 0, bytes.size) == &bytes.data[bytes.size - 1]);
     if (wire->reading)
         *value = wire->failed ? "" : (const char *)bytes.data;
 }

@@ -1,4 +1,4 @@
-/* The functions of the library that kernels may call; abi/program/host.h lists them. */
+/* The functions of the library that kernels may call. */
 #ifndef WEFTCL_RUNTIME_PROGRAM_SYMBOLS_H
 #define WEFTCL_RUNTIME_PROGRAM_SYMBOLS_H
 
