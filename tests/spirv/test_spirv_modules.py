@@ -1,0 +1,128 @@
+"""Whole SPIR-V modules, built and run."""
+
+import signal
+
+import numpy as np
+import pytest
+from spirv_text import build, module, program
+
+import harness
+from harness import context, queue, run_kernel
+
+cl = harness.opencl()
+
+
+def run_on_zeros(built, count, *arguments, size=1, **options):
+    out = np.zeros(count, np.uint32)
+    run_kernel(built, out, *arguments, size=size, **options)
+    return out.tolist()
+
+
+def test_the_device_takes_spirv(device):
+    assert device.il_version.split() == [f"SPIR-V_1.{minor}" for minor in range(7)]
+    assert {"cl_khr_il_program", "cl_khr_spirv_queries", "cl_intel_devicelib_assert"} <= set(device.extensions.split())
+
+
+@pytest.mark.parametrize(("version", "swapped"), [("1.0", False), ("1.6", False), ("1.3", True)])
+def test_control_flow(version, swapped):
+    words = np.frombuffer(module("control", version=version), np.uint32)
+    built = build((words.byteswap() if swapped else words).tobytes())
+    assert run_on_zeros(built, 37, size=37) == np.cumsum([0] + [1, 1, 10, 100] * 9).tolist()
+
+
+def test_specialization_constants():
+    binary = module("specialization")
+    assert run_on_zeros(build(binary), 5) == [5, 15, 1, 20, 0x3FC00000]
+    given = {7: np.uint32(9), 8: np.uint8(0), 9: np.float32(2)}
+    assert run_on_zeros(build(binary, given), 5) == [9, 27, 2, 36, 0x40000000]
+
+
+def test_a_specialization_must_fit_the_module():
+    unbuilt = program(module("specialization"))
+    with pytest.raises(cl.Error, match="INVALID_VALUE"):
+        unbuilt.set_specialization_constant(7, np.uint64(9))
+    with pytest.raises(cl.Error, match="INVALID_SPEC_ID"):
+        unbuilt.set_specialization_constant(6, np.uint32(9))
+
+
+def test_structures():
+    built = build(module("structures"))
+    pair = np.dtype([("a", np.uint8), ("b", np.uint32)], align=True)
+    first, second = np.array([(1, 1000), (2, 2000)], pair)
+    assert run_on_zeros(built, 5, first, second) == [1000, 2, 42, 5, 2000]
+
+    kernel, info = cl.Kernel(built, "structures"), cl.kernel_arg_info
+    assert kernel.get_arg_info(0, info.TYPE_QUALIFIER) == cl.kernel_arg_type_qualifier.RESTRICT
+    assert [kernel.get_arg_info(i, info.TYPE_NAME) for i in (1, 2)] == ["struct pair"] * 2
+
+
+def test_local_memory_and_execution_modes():
+    built, data = build(module("local")), np.arange(32, dtype=np.uint32)
+    run_kernel(built, data, local=8)
+    assert data.tolist() == (np.arange(32) ^ 7).tolist()
+    assert cl.Kernel(built, "reverse").attributes == "reqd_work_group_size(8,1,1) vec_type_hint(float4)"
+
+
+def test_images():
+    pixels = np.arange(100, 100 + 3 * 5 * 4, dtype=np.uint8).reshape(3, 5, 4) + np.uint8(90)
+    layout = cl.ImageFormat(cl.channel_order.RGBA, cl.channel_type.UNSIGNED_INT8)
+    source, target = (cl.create_image(context(), cl.mem_flags.COPY_HOST_PTR, layout, hostbuf=pixels) for _ in range(2))
+    facts, shifted = np.zeros(8, np.uint32), np.empty_like(pixels)
+    run_kernel(build(module("image")), source, target, facts, size=(5, 3))
+    cl.enqueue_copy(queue(), shifted, target, origin=(0, 0), region=(5, 3))
+    np.testing.assert_array_equal(shifted, pixels[:, [1, 2, 3, 4, 4]])
+    rgba, unsigned_int8 = 5, 10
+    assert facts[:5].tolist() == [5, 3, rgba, unsigned_int8, 190]
+
+
+def test_pipes():
+    built, pipe = build(module("pipe")), cl.Pipe(context(), cl.mem_flags.READ_WRITE, 4, 64, ())
+    received = np.zeros(6, np.uint32)
+    run_kernel(built, pipe, np.arange(5, dtype=np.uint32), name="send")
+    run_kernel(built, pipe, received, name="receive")
+    assert sorted(received) == [0, 1, 2, 3, 4, 64]
+
+
+def test_imports_that_dpcpp_leaves():
+    assert run_on_zeros(build(module("imports")), 10, size=10) == [0, 0, 0, 1, 1, 2, 2, 0, 0, 0]
+
+
+def test_compile_and_link():
+    parts = [program(module(name)) for name in ("library_user", "library")]
+    for part in parts:
+        part.compile(b"", None, [])
+    linked = cl._cl._Program.link(context(), parts, b"", None)
+    assert linked.kernel_names == "user"
+    assert run_on_zeros(linked, 1) == [122]
+
+
+def test_senseless_debug_information_does_not_stop_a_build():
+    assert run_on_zeros(build(module("debug")), 1) == [5]
+
+
+@pytest.mark.parametrize(("name", "place"), [("control", "control.cl:7:"), ("debug", "caller.cpp:31:")])
+def test_source_lines_reach_the_ir(name, place, tmp_path):
+    (tmp_path / "module.spv").write_bytes(module(name))
+    text = harness.run_program("weftcl-compiler", tmp_path / "module.spv", "--emit", "portable").stdout
+    file, line, _ = place.split(":")
+    assert f'!DIFile(filename: "{file}"' in text
+    assert f"!DILocation(line: {line}," in text
+
+
+def test_only_what_a_kernel_uses_reaches_the_ir(tmp_path):
+    (tmp_path / "module.spv").write_bytes(module("control"))
+    text = harness.run_program("weftcl-compiler", tmp_path / "module.spv", "--emit", "portable").stdout
+    assert text.count("call spir_func i64 @cl.get_global_id.uint") == 1
+    assert text.count("add nsw") == 2
+    assert "getelementptr inbounds" in text
+
+
+def test_a_failed_assertion_reports_and_aborts():
+    code = """if True:
+        import harness, resource, spirv_text
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        harness.run_kernel(spirv_text.build(spirv_text.module("assert")), size=1)"""
+    result = harness.run_python(code, check=False)
+    assert result.returncode == -signal.SIGABRT
+    assert result.stdout == "x=7\n"
+    assert "x:12: x: global id: [1,2,3], local id: [4,5,6] Assertion `x` failed." in result.stderr
