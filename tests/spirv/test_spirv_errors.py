@@ -45,7 +45,7 @@ def failure_log(binary):
 
 REFUSED = {
     "capability Shader is not supported": {"preamble": "OpCapability Shader"},
-    "capability number 31000 is not supported": {"preamble": "!0x20011 !31000"},
+    "capability number 31000 is not supported": {"preamble": "OpCapability !31000"},
     "extension SPV_KHR_ray_query is not supported": {"preamble": 'OpExtension "SPV_KHR_ray_query"'},
     "instruction set GLSL.std.450 is not supported": {"preamble": '%glsl = OpExtInstImport "GLSL.std.450"'},
     "addressing model must be Physical64": {"preamble": "OpMemoryModel Physical32 OpenCL"},
@@ -89,7 +89,7 @@ def test_the_log_names_the_cause(message):
 
 
 def test_types_may_nest_up_to_the_limit():
-    assert build(kernel(declarations=nested_types(255))).kernel_names == "main"
+    assert build(kernel(declarations=nested_types(255))).get_info(cl.program_info.KERNEL_NAMES) == "main"
 
 
 def test_an_import_that_nothing_defines():
@@ -106,7 +106,7 @@ def test_a_module_cut_short_anywhere_gives_no_kernel():
     binary = module("control")
     for length in range(1, len(binary), 3):
         try:
-            names = build(binary[:length]).kernel_names
+            names = build(binary[:length]).get_info(cl.program_info.KERNEL_NAMES)
         except cl.Error as error:
             names = str(error)
         assert re.search("^$|INVALID_VALUE|BUILD_PROGRAM_FAILURE", names)

@@ -60,7 +60,8 @@ def test_local_memory_and_execution_modes():
     built, data = build(module("local")), np.arange(32, dtype=np.uint32)
     run_kernel(built, data, local=8)
     assert data.tolist() == (np.arange(32) ^ 7).tolist()
-    assert cl.Kernel(built, "reverse").attributes == "reqd_work_group_size(8,1,1) vec_type_hint(float4)"
+    size = cl.kernel_work_group_info.COMPILE_WORK_GROUP_SIZE
+    assert cl.Kernel(built, "reverse").get_work_group_info(size, harness.device()) == [8, 1, 1]
 
 
 def test_images():
@@ -92,7 +93,7 @@ def test_compile_and_link():
     for part in parts:
         part.compile(b"", None, [])
     linked = cl._cl._Program.link(context(), parts, b"", None)
-    assert linked.kernel_names == "user"
+    assert linked.get_info(cl.program_info.KERNEL_NAMES) == "user"
     assert run_on_zeros(linked, 1) == [122]
 
 

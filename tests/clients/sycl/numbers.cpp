@@ -53,7 +53,7 @@ static void vectors(sycl::queue &queue)
         sycl::float4 c{a, 4 * x};
         sycl::int4 rounded = (c * 2.f).convert<int, sycl::rounding_mode::rtn>();
         sycl::marray<float, 5> row{x, 1, 2, 3, 2 * x};
-        sycl::float4 reversed = c.wzyx();
+        sycl::float4 reversed = c.swizzle<3, 2, 1, 0>();
         return doubles(sycl::dot(a, b), sycl::cross(a, b).y(), sycl::length(c), sycl::normalize(a).z(), rounded.w(),
                        sycl::select(c, reversed, c > 0.5f).x(), sycl::cos(row)[4], sycl::clamp(c, 0.2f, 0.6f).x(),
                        sycl::any(c < 0.3f), sycl::sqrt(c.convert<sycl::half>()).y());

@@ -43,7 +43,7 @@ static void private_array(sycl::queue &queue)
     queue.submit([&](sycl::handler &handler) {
         handler.set_specialization_constant<chosen_length>(20);
         handler.parallel_for(20, [result = out.data()](sycl::id<1> i, sycl::kernel_handler constants) {
-            auto squares = experimental::private_alloca<int, chosen_length, sycl::access::decorated::no>(constants);
+            auto squares = experimental::private_alloca<int, chosen_length, sycl::access::decorated::yes>(constants);
             for (int j = 0; j < constants.get_specialization_constant<chosen_length>(); j++)
                 squares[j] = j * j + i;
             result[i] = squares[19 - i];
