@@ -107,6 +107,10 @@ def test_control_group_limits(tmp_path, membership, files, expected):
     assert run_program("cgroup-limits", tmp_path / "membership", tmp_path).stdout.strip() == expected
 
 
+def cache_entries(folder):
+    return {path: path.stat().st_ino for path in folder.rglob("*")}
+
+
 @needs_two_cpus
 @pytest.mark.skipif(SANITIZED, reason="the MPI library is not built for a sanitizer")
 def test_mpi_ranks_keep_to_their_cores_and_share_a_cache(tmp_path):
@@ -121,7 +125,12 @@ def test_mpi_ranks_keep_to_their_cores_and_share_a_cache(tmp_path):
         sys.executable,
         ROOT / "examples" / "mpi_pi.py",
     )
-    env = {"WEFTCL_CACHE_DIR": tmp_path / "cache", "UCX_TLS": "self,sm", "FI_PROVIDER": "shm"}
+    env = {
+        "WEFTCL_CACHE_DIR": tmp_path / "cache",
+        "UCX_TLS": "self,sm",
+        "FI_PROVIDER": "shm",
+        "WEFTCL_SPECIALIZE": "never",
+    }
     output = run(*command, env=env).stdout
     assert "pi = 3.14159265" in output
     ranks = re.findall(r"(\d+) compute units on CPUs (.*)", output)
@@ -129,4 +138,7 @@ def test_mpi_ranks_keep_to_their_cores_and_share_a_cache(tmp_path):
     assert not first & second
     assert all(int(units) <= min(len(cpus.split(",")), device().max_compute_units) for units, cpus in ranks)
 
-    assert "pi = 3.14159265" in run(*command, env={**env, "WEFTCL_COMPILER": tmp_path / "missing"}).stdout
+    # A later process finds what the ranks compiled, and so writes nothing.
+    entries = cache_entries(tmp_path)
+    assert "pi = 3.14159265" in run(*command, env=env).stdout
+    assert entries and cache_entries(tmp_path) == entries
