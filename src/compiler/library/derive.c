@@ -5,16 +5,8 @@
 #include "compiler/library/name.h"
 #include "compiler/library/overload.h"
 #include "compiler/library/widen.h"
-
-static bool is_kind(LLVMTypeRef type, LLVMTypeKind kind)
-{
-    return LLVMGetTypeKind(type) == kind;
-}
-
-static LLVMTypeRef element_of(LLVMTypeRef type)
-{
-    return is_kind(type, LLVMVectorTypeKind) ? LLVMGetElementType(type) : type;
-}
+#include "compiler/support/emit.h"
+#include "compiler/support/inspect.h"
 
 static unsigned width_of(LLVMTypeRef type)
 {
@@ -37,14 +29,13 @@ LLVMTypeRef derive_element_signature(LLVMTypeRef signature)
     unsigned count = LLVMCountParamTypes(signature);
     LLVMGetParamTypes(signature, parameters);
     for (unsigned i = 0; i < count; i++)
-        parameters[i] = element_of(parameters[i]);
-    return LLVMFunctionType(element_of(LLVMGetReturnType(signature)), parameters, count, false);
+        parameters[i] = element_type(parameters[i]);
+    return LLVMFunctionType(element_type(LLVMGetReturnType(signature)), parameters, count, false);
 }
 
 static void start_body(struct pass *pass, LLVMValueRef function)
 {
-    unsigned inlined = LLVMGetEnumAttributeKindForName("alwaysinline", strlen("alwaysinline"));
-    LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex, LLVMCreateEnumAttribute(pass->context, inlined, 0));
+    add_attribute(pass, function, LLVMAttributeFunctionIndex, "alwaysinline", 0);
     LLVMPositionBuilderAtEnd(pass->builder, LLVMAppendBasicBlockInContext(pass->context, function, ""));
     LLVMSetCurrentDebugLocation2(pass->builder, NULL);
 }
@@ -57,8 +48,8 @@ static LLVMValueRef build_call(struct pass *pass, LLVMValueRef callee, LLVMValue
 
 static bool is_same_or_extended(LLVMTypeRef type, LLVMTypeRef extended)
 {
-    return type == extended || (width_of(type) == width_of(extended) && is_kind(element_of(type), LLVMHalfTypeKind) &&
-                                is_kind(element_of(extended), LLVMFloatTypeKind));
+    return type == extended || (width_of(type) == width_of(extended) && is_kind(element_type(type), LLVMHalfTypeKind) &&
+                                is_kind(element_type(extended), LLVMFloatTypeKind));
 }
 
 static bool can_call_on_floats(LLVMValueRef function, LLVMValueRef on_floats)
@@ -112,7 +103,7 @@ static LLVMValueRef build_element_argument(struct pass *pass, LLVMValueRef funct
     if (!is_kind(LLVMTypeOf(argument), LLVMPointerTypeKind))
         return argument;
     bool is_to_int = strncmp(overload_parameter(symbol_name(function), index), "*int", strlen("*int")) == 0;
-    LLVMTypeRef step = is_to_int ? LLVMInt32TypeInContext(pass->context) : element_of(result_type(function));
+    LLVMTypeRef step = is_to_int ? integer_type(pass, 32) : element_type(result_type(function));
     return LLVMBuildInBoundsGEP2(pass->builder, step, argument, &lane, 1, "");
 }
 
@@ -120,7 +111,7 @@ static LLVMValueRef build_element_calls(struct pass *pass, LLVMValueRef function
 {
     LLVMValueRef result = LLVMGetPoison(result_type(function));
     for (unsigned element = 0; element < width_of(result_type(function)); element++) {
-        LLVMValueRef lane = LLVMConstInt(LLVMInt32TypeInContext(pass->context), element, false);
+        LLVMValueRef lane = constant_i32(pass, element);
         LLVMValueRef arguments[DERIVE_MAX_PARAMETERS];
         for (unsigned i = 0; i < LLVMCountParams(function); i++)
             arguments[i] = build_element_argument(pass, function, i, lane);
