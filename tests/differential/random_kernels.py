@@ -54,7 +54,7 @@ class Writer:
         self.counters = []  # (name, whether all work-items agree on it)
         self.names = 0
         self.rows = len(self.variables)
-        self.budget = self.random.randint(4, 13)
+        self.budget = self.choice([1, 2, 2, 3, 3, 4, 6, 12])
 
     def chance(self, probability):
         return self.random.random() < probability
@@ -195,10 +195,20 @@ class Writer:
             function = self.choice(["reduce_add", "scan_inclusive_add", "scan_exclusive_max", "reduce_min"])
             return f"v1 += work_group_{function}({word});"
         other = self.choice(
-            [f"(uint){self.index(1)} % size", "size - 1 - me", "0", f"min(me + {self.shared()}, size - 1)"]
+            [
+                f"(uint){self.index(1)} % size",
+                "size - 1 - me",
+                "0",
+                f"min(me + {self.shared()}, size - 1)",
+                f"min(me ^ {self.shared()}, size - 1)",
+            ]
         )
         memory = self.choice(["tile", "given"])
         read = f"if {self.condition()} v1 ^= {memory}[{other}];"
+        if self.chance(0.25):
+            gap = self.fresh("gap")
+            read = f"int {gap} = {self.shared()}; if ((me ^ {gap}) < size && {self.condition()}) v1 += ++{memory}[me ^ {gap}];"
+            read += f" barrier(CLK_LOCAL_MEM_FENCE); v1 ^= {memory}[me];"
         return f"{memory}[me] = {word}; barrier(CLK_LOCAL_MEM_FENCE); {read} barrier(CLK_LOCAL_MEM_FENCE);"
 
     def statement(self, depth, together, in_loop):

@@ -6,6 +6,7 @@ For a longer run: python tests/differential/test_widths_agree.py FIRST_SEED COUN
 import hashlib
 import os
 import sys
+import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -72,10 +73,11 @@ def test_widths_agree_without_masked_moves():
 def main(first, count):
     import test_widths_agree as importable
 
-    os.environ.update(OCL_ICD_VENDORS=str(harness.VENDORS), PYOPENCL_NO_CACHE="1", WEFTCL_CACHE="off")
+    cache = tempfile.TemporaryDirectory()
+    os.environ.update(OCL_ICD_VENDORS=str(harness.VENDORS), PYOPENCL_NO_CACHE="1", WEFTCL_CACHE_DIR=cache.name)
     failures = 0
-    for start in range(first, first + count, 100):
-        seeds = range(start, min(start + 100, first + count))
+    for start in range(first, first + count, 250):
+        seeds = range(start, min(start + 250, first + count))
         expected = importable.run_at(seeds, 1)
         found = [failure for width in WIDTHS for failure in importable.disagreements(seeds, expected, width)]
         failures += len({seed for seed, *_ in found})

@@ -11,7 +11,7 @@
 #include "compiler/group/steps.h"
 #include "compiler/support/walk.h"
 
-enum { MAX_RECOMPUTED_DEPTH = 12 };
+enum { MAX_RECOMPUTED_DEPTH = 12, MAX_FORGOTTEN = 1000 };
 
 enum keeping { KEEP_SHARED, KEEP_RECOMPUTED, KEEP_BASE, KEEP_LANES };
 
@@ -245,9 +245,35 @@ void carry_crossings(struct barriers *barriers)
         for (size_t i = 0; i < barrier->crossings.count; i++) {
             LLVMValueRef value = barrier->crossings.items[i].value;
             struct kept *kept = kept_of(barriers, value);
+            if (!kept->slot && kept->how == KEEP_SHARED)
+                LIST_PUSH(pass->arena, barriers->shared_values, value);
             kept->slot = kept->slot ? kept->slot : bridge_demote_to_stack(value);
             LLVMPositionBuilderBefore(pass->builder, LLVMGetBasicBlockTerminator(barrier->resume->ir));
             LLVMBuildStore(pass->builder, map_get(&restored[b], value), kept->slot);
         }
     }
+}
+
+static void forget_at(struct barriers *barriers, const struct block *end, const struct block *resume)
+{
+    const struct pass *pass = barriers->group->pass;
+    LLVMPositionBuilderBefore(pass->builder, LLVMGetBasicBlockTerminator(end->ir));
+    for (size_t i = 0; i < barriers->shared_values.count; i++) {
+        LLVMValueRef value = barriers->shared_values.items[i];
+        struct kept *kept = kept_of(barriers, value);
+        if (!resume || !map_get(&kept->live_in, resume))
+            emit_store(pass, LLVMGetPoison(LLVMTypeOf(value)),
+                       place_of(barriers->group, kept, layout_of(barriers->group, value, kept), 0, ITEM_SHARED_AFTER),
+                       1);
+    }
+}
+
+/* A shared value that only some ways out of a region set would have to be carried from each vector to the next. */
+void forget_dead_shared_values(struct barriers *barriers)
+{
+    if (barriers->shared_values.count * barriers->count > MAX_FORGOTTEN)
+        return;
+    for (unsigned b = 0; b < barriers->count; b++)
+        forget_at(barriers, barriers->items[b].before, barriers->items[b].resume);
+    forget_at(barriers, &barriers->flow->blocks[barriers->flow->count - 1], NULL);
 }

@@ -24,6 +24,17 @@ static void keep_only_entry(struct pass *pass, LLVMValueRef entry)
     pass_run_llvm(pass, NULL, "globaldce");
 }
 
+/* The back end makes a masked store of a load, a blend and a store, even where that is several times slower. */
+static void keep_blend(LLVMValueRef store)
+{
+    LLVMValueRef blend = LLVMIsASelectInst(LLVMGetOperand(store, 0));
+    for (unsigned side = 1; blend && side <= 2 && element_count(LLVMTypeOf(blend)) > 1; side++) {
+        LLVMValueRef old = LLVMIsALoadInst(LLVMGetOperand(blend, side));
+        if (old && accessed_pointer(old) == accessed_pointer(store))
+            LLVMSetVolatile(old, true);
+    }
+}
+
 static void relax_accesses(struct pass *pass, LLVMValueRef function, bool is_entry)
 {
     FOR_FUNCTION_INSTRUCTIONS (instruction, function) {
@@ -34,6 +45,8 @@ static void relax_accesses(struct pass *pass, LLVMValueRef function, bool is_ent
             LLVMValueRef object = bridge_underlying_object(accessed_pointer(instruction));
             if (!LLVMIsAAllocaInst(object) && LLVMGetAlignment(instruction) > sizeof(uint64_t))
                 LLVMSetAlignment(instruction, sizeof(uint64_t));
+            if (LLVMIsAStoreInst(instruction) && !pass->unit.has_fast_masked_store)
+                keep_blend(instruction);
         } else if (calls_primitive(instruction, "") && !calls_primitive(instruction, "host_")) {
             PASS_FAIL(pass, "a function that is called through a pointer uses %s", callee_name(instruction));
         }
@@ -58,6 +71,6 @@ void finish_module(struct group *group, LLVMValueRef entry)
         lower_estimates(pass, function);
         relax_accesses(pass, function, function == entry);
     }
-    if (group->width > 1)
+    if (group->width > 1 && !pass->is_debugged)
         widen_masks(pass, entry);
 }

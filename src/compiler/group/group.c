@@ -64,14 +64,11 @@ static void choose_lanes(struct group *group)
     group->has_barriers = has_barriers(group->item);
     group->width = variant->width ? variant->width : 1;
     if (!variant->width && !pass->is_debugged) {
-        flow_canonicalize(pass, group->item);
-        const struct flow *flow = flow_analyze(pass, group->item);
-        if (pass->error)
+        const struct shapes *shapes = analyze_item(group, vectorize_native_width(pass));
+        if (!shapes)
             return;
-        struct shape_request request = {item_shapes(group, false), vectorize_native_width(pass)};
-        const struct shapes *shapes = shapes_analyze(pass, group->item, flow, request);
         group->width = vectorize_choose_width(shapes, width_limit(pass));
-        group->runs_columns = !(pass->traits & KERNEL_SEES_GROUPS) && reuses_columns(shapes);
+        group->runs_columns = !(pass->traits & KERNEL_SEES_GROUPS) && group->width > 1 && reuses_columns(shapes);
     }
     /* Only a group's last sub-group may be short. */
     bool has_one_row = variant->local_size[1] == 1 && variant->local_size[2] == 1;
@@ -101,8 +98,17 @@ static void assemble(struct group *group)
 void build_group_function(struct pass *pass, LLVMValueRef kernel)
 {
     static void (*const steps[])(struct group *) = {
-        make_item_function,    optimize_item,       choose_lanes,       bind_lanes,    place_private_arrays,
-        place_local_variables, lower_space_queries, split_into_regions, widen_regions, assemble,
+        make_item_function,
+        optimize_item,
+        choose_lanes,
+        bind_lanes,
+        replace_indices_by_choices,
+        place_private_arrays,
+        place_local_variables,
+        lower_space_queries,
+        split_into_regions,
+        widen_regions,
+        assemble,
     };
     struct group group = {pass, kernel, LLVMCountParams(kernel)};
     for (size_t i = 0; i < ARRAY_LEN(steps) && !pass->error; i++)

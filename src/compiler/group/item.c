@@ -73,6 +73,16 @@ struct shape *item_shapes(const struct group *group, bool across_group)
     return all;
 }
 
+const struct shapes *analyze_item(const struct group *group, unsigned width)
+{
+    struct pass *pass = group->pass;
+    flow_canonicalize(pass, group->item);
+    const struct flow *flow = flow_analyze(pass, group->item);
+    return pass->error
+               ? NULL
+               : shapes_analyze(pass, group->item, flow, (struct shape_request){item_shapes(group, false), width});
+}
+
 static void promise_range(const struct group *group, enum item_parameter which, uint64_t low, uint64_t end)
 {
     if (LLVMGetIntTypeWidth(item_parameter_type(group, which)) != 32)

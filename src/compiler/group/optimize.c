@@ -13,7 +13,7 @@
 enum {
     /* Instructions that a loop may grow to by being unrolled. */
     UNROLL_ALWAYS = 32,
-    UNROLL_HOT = 400,
+    UNROLL_HOT = 200,
     UNROLL_FOR_REGISTERS = 3000,
     /* A private array up to this size may end up in registers. */
     MAX_REGISTER_ARRAY_BYTES = 1024,
@@ -23,6 +23,7 @@ enum {
 struct loop_facts {
     uint64_t size;
     bool indexes_private_array;
+    bool pins_private_array;
     /* It holds a barrier or a loop that stays. */
     bool is_complex;
 };
@@ -68,7 +69,8 @@ static bool should_unroll(const struct group *group, const struct loop_facts *lo
     uint64_t limit = is_hot(group) ? UNROLL_HOT : UNROLL_ALWAYS;
     if (loop->is_complex)
         limit = 0;
-    if (loop->indexes_private_array && (is_hot(group) || !loop->is_complex))
+    /* An inner loop that stays and indexes the array keeps it in memory anyway. */
+    if (loop->indexes_private_array && !loop->pins_private_array && (is_hot(group) || !loop->is_complex))
         limit = UNROLL_FOR_REGISTERS;
     return trips && loop->size * trips <= limit;
 }
@@ -96,6 +98,7 @@ static bool mark_loops(const struct group *group)
         if (block->outer_header) {
             struct loop_facts *outer = facts_of(pass, &loops, block->outer_header);
             outer->size += loop->size * (unrolls ? block->trip_count : 1);
+            outer->pins_private_array |= loop->pins_private_array || (loop->indexes_private_array && !unrolls);
             outer->is_complex |= loop->is_complex || !unrolls;
         }
     }

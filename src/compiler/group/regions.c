@@ -68,18 +68,60 @@ static bool is_stable_load(const void *context, LLVMValueRef load)
            !map_get(&cutter->written, object);
 }
 
-static void find_barriers(struct cutter *cutter)
+static void analyze(struct cutter *cutter)
 {
     struct barriers *barriers = &cutter->barriers;
     struct group *group = barriers->group;
     struct pass *pass = group->pass;
-    const struct flow *flow = barriers->flow;
-    find_written_objects(cutter);
+    const struct flow *flow = barriers->flow = flow_analyze(pass, group->item);
+    if (pass->error)
+        return;
     unsigned width = group->width > 1 ? group->width : vectorize_native_width(pass);
     barriers->in_vector =
         shapes_analyze(pass, group->item, flow, (struct shape_request){item_shapes(group, false), width});
     barriers->in_group = shapes_analyze(
         pass, group->item, flow, (struct shape_request){item_shapes(group, true), width, true, is_stable_load, cutter});
+}
+
+/* The end of an inner loop that is also the end of an outer one has no work to keep apart. */
+static bool only_steers(const struct block *block)
+{
+    FOR_INSTRUCTIONS (instruction, block->ir)
+        if (calls_primitive(instruction, "barrier") || accessed_pointer(instruction))
+            return calls_primitive(instruction, "barrier");
+    return !block->children.count;
+}
+
+/*
+ * What follows a loop with barriers would be part of the loop's last region, and be tested for by each vector in each
+ * iteration. A barrier of our own at the exit leaves that choice to the group.
+ */
+static void close_barrier_loops(const struct barriers *barriers)
+{
+    const struct pass *pass = barriers->group->pass;
+    LLVMValueRef barrier = NULL;
+    FOR_FUNCTION_INSTRUCTIONS (instruction, barriers->group->item)
+        barrier = calls_primitive(instruction, "barrier") ? instruction : barrier;
+    for (const struct block *block = barriers->flow->blocks; block < barriers->flow->blocks + barriers->flow->count;
+         block++) {
+        if (!block->has_barrier || !convergence_of(barriers->in_group, block).with_entry)
+            continue;
+        /* These would each be one more value to keep. */
+        FOR_PHIS (phi, block->loop_exit->ir)
+            if (LLVMCountIncoming(phi) == 1)
+                replace_instruction(phi, LLVMGetIncomingValue(phi, 0));
+        if (!only_steers(block->loop_exit)) {
+            position_at_start(pass, block->loop_exit->ir);
+            emit_copy(pass, barrier, NULL);
+        }
+    }
+}
+
+static void find_barriers(struct cutter *cutter)
+{
+    struct barriers *barriers = &cutter->barriers;
+    const struct pass *pass = barriers->group->pass;
+    const struct flow *flow = barriers->flow;
     barriers->items = ARENA_NEW(pass->arena, struct barrier, flow->count);
     barriers->resumed_at = ARENA_NEW(pass->arena, struct barrier *, flow->count);
     for (const struct block *block = flow->blocks; block < flow->blocks + flow->count; block++) {
@@ -134,7 +176,7 @@ static void stop_at(const struct cutter *cutter, LLVMBasicBlockRef block, unsign
     const struct pass *pass = group->pass;
     LLVMValueRef terminator = LLVMGetBasicBlockTerminator(block);
     LLVMPositionBuilderBefore(pass->builder, terminator);
-    if (next)
+    if (next || !cutter->tracks_returns)
         emit_store(pass, constant_i32(pass, next), item_parameter(group, group->item, ITEM_SHARED_AFTER),
                    sizeof(int32_t));
     if (cutter->tracks_returns)
@@ -149,10 +191,13 @@ static void cut_at_barriers(struct cutter *cutter)
     struct group *group = barriers->group;
     struct pass *pass = group->pass;
     flow_canonicalize(pass, group->item);
-    isolate_barriers(group);
-    barriers->flow = flow_analyze(pass, group->item);
+    find_written_objects(cutter);
+    analyze(cutter);
     if (pass->error)
         return;
+    close_barrier_loops(barriers);
+    isolate_barriers(group);
+    analyze(cutter);
     find_barriers(cutter);
     find_crossings(barriers);
     for (unsigned i = 0; i <= barriers->count; i++) {
@@ -161,6 +206,8 @@ static void cut_at_barriers(struct cutter *cutter)
         survey_region(barriers, i ? barriers->items[i - 1].resume : barriers->flow->blocks, &group->regions.items[i]);
     }
     carry_crossings(barriers);
+    if (!cutter->tracks_returns)
+        forget_dead_shared_values(barriers);
     if (cutter->tracks_returns)
         cutter->alive_offset = area_take(&group->record, sizeof(int32_t) * group->width,
                                          sizeof(int32_t) * (group->width < 16 ? group->width : 16));

@@ -72,6 +72,8 @@ bool item_parameter_is_constant(const struct kernel_variant *variant, enum item_
 bool is_local_argument(const struct group *group, unsigned index);
 /* How the parameters differ between the lanes of a vector, or between all work-items of a group. */
 struct shape *item_shapes(const struct group *group, bool across_group);
+/* Makes the function canonical and finds its shapes within a vector. NULL after a failure. */
+const struct shapes *analyze_item(const struct group *group, unsigned width);
 /* Once width and layout are chosen. */
 void bind_lanes(struct group *group);
 LLVMValueRef emit_group_items(const struct pass *pass, const LLVMValueRef local_size[3]);
@@ -89,7 +91,8 @@ bool inline_calls(struct pass *pass, LLVMValueRef function, enum inlining how);
 void optimize_item(struct group *group);
 void optimize_entry(struct group *group, LLVMValueRef entry);
 
-/* private.c, local.c */
+/* choices.c, private.c, local.c */
+void replace_indices_by_choices(struct group *group);
 void place_private_arrays(struct group *group);
 void place_local_variables(struct group *group);
 void lower_space_queries(struct group *group);
@@ -111,6 +114,7 @@ struct barriers {
     const struct shapes *in_vector;
     const struct shapes *in_group;
     struct map kept;
+    LIST(LLVMValueRef) shared_values;
 };
 
 void split_into_regions(struct group *group);
@@ -124,6 +128,7 @@ struct crossing {
 
 void find_crossings(struct barriers *barriers);
 void carry_crossings(struct barriers *barriers);
+void forget_dead_shared_values(struct barriers *barriers);
 /* The address of this lane's element in a new field of the record. */
 LLVMValueRef emit_lane_field(const struct group *group, LLVMValueRef function, uint64_t offset, uint64_t size);
 

@@ -10,6 +10,7 @@
 #include <string.h>
 
 #include "compiler/support/walk.h"
+#include "compiler/vectorize/vectorize.h"
 #include "compiler/vectorize/widener.h"
 
 enum {
@@ -26,8 +27,10 @@ struct phi_slots {
 };
 
 struct block_state {
-    unsigned size;       /* of the subtree */
-    bool gains_unmasked; /* the subtree has work that masks make slower */
+    unsigned size; /* of the subtree */
+    /* Masks make accesses slower: much so in memory that other threads may use, and a little elsewhere. */
+    bool has_accesses;
+    bool has_shared_accesses;
     LLVMValueRef arrivals;
 
     /* Of a header, while its loop is being emitted. */
@@ -236,11 +239,12 @@ static void emit_masked(struct control *c, const struct block *from, const struc
         continue_in(w->pass, after);
 }
 
-static bool spend_on_copy(struct control *c, const struct block *block)
+/* `is_likely` says that the mask comes from comparing ids, which mostly leaves it full or empty. */
+static bool spend_on_copy(struct control *c, const struct block *block, bool is_likely)
 {
     const struct block_state *state = state_of(c, block);
-    if (!c->w->is_hot || c->w->mask || !state->gains_unmasked || state->size > MAX_COPIED_SIZE ||
-        state->size > c->budget)
+    bool gains = is_likely ? state->has_accesses : state->has_shared_accesses && !block->parent->loop;
+    if (!c->w->is_hot || c->w->mask || !gains || state->size > MAX_COPIED_SIZE || state->size > c->budget)
         return false;
     c->budget -= state->size;
     return true;
@@ -259,7 +263,7 @@ static LLVMValueRef agreement(struct control *c, const struct block *block, unsi
     LLVMValueRef condition = flow_condition(block);
     bool is_likely = shape_of(w->shapes, condition).kind == SHAPE_LIKELY;
     bool is_worthwhile = flow_is_back_edge(block, to) ? !w->mask && state_of(c, to)->unmasked_top
-                         : to->is_direct              ? spend_on_copy(c, to)
+                         : to->is_direct              ? spend_on_copy(c, to, is_likely)
                                                       : w->is_hot && !w->mask && is_likely;
     if (!is_worthwhile)
         return NULL;
@@ -338,7 +342,7 @@ static void emit_uncertain_join(struct control *c, const struct block *join)
         LLVMBasicBlockRef after = begin_if(w, arrivals);
         emit_tree(c, join);
         continue_in(w->pass, after);
-    } else if (spend_on_copy(c, join)) {
+    } else if (spend_on_copy(c, join, false)) {
         struct fork fork = fork_begin(w, all_lanes(w, arrivals));
         emit_tree(c, join);
         fork_otherwise(w, &fork);
@@ -400,7 +404,9 @@ static void emit_loop(struct control *c, const struct block *header)
     bool is_divergent = !is_uniform_loop(w->shapes, header);
     clear_phis(c, header->loop_exit);
     loop->top = append_block(w->pass);
-    loop->unmasked_top = is_divergent && spend_on_copy(c, header) ? append_block(w->pass) : NULL;
+    loop->unmasked_top = is_divergent && has_even_trips(w->shapes, header) && spend_on_copy(c, header, true)
+                             ? append_block(w->pass)
+                             : NULL;
     loop->bottom = append_block(w->pass);
     loop->loop_mask = is_divergent ? emit_slot(w->pass, LLVMTypeOf(mask_value(w, NULL))) : NULL;
     repeat_loop(c, header);
@@ -441,14 +447,18 @@ static void measure_subtrees(struct control *c, const struct flow *flow)
         FOR_INSTRUCTIONS (instruction, block->ir) {
             LLVMValueRef pointer = accessed_pointer(instruction);
             state->size++;
-            state->gains_unmasked |= pointer && !is_uniform(c->w->shapes, pointer);
+            if (pointer && !is_uniform(c->w->shapes, pointer)) {
+                state->has_accesses = true;
+                state->has_shared_accesses |= !vectorize_is_owned_memory(pointer);
+            }
         }
         if (!block->parent)
             continue;
         /* What follows a loop is emitted with the block before the loop. */
         struct block_state *above = state_of(c, block->is_loop_exit ? block->parent->parent : block->parent);
         above->size += state->size;
-        above->gains_unmasked |= state->gains_unmasked;
+        above->has_accesses |= state->has_accesses;
+        above->has_shared_accesses |= state->has_shared_accesses;
     }
 }
 

@@ -151,6 +151,14 @@ static void find_certain_blocks(struct pass *pass, struct flow *flow)
     }
 }
 
+static void mark_barrier_loops(const struct block *block)
+{
+    FOR_INSTRUCTIONS (instruction, block->ir)
+        if (calls_primitive(instruction, "barrier"))
+            for (struct block *loop = block->loop; loop && !loop->has_barrier; loop = loop->parent->loop)
+                loop->has_barrier = true;
+}
+
 struct flow *flow_analyze(struct pass *pass, LLVMValueRef function)
 {
     struct flow *flow = ARENA_NEW(pass->arena, struct flow, 1);
@@ -167,5 +175,7 @@ struct flow *flow_analyze(struct pass *pass, LLVMValueRef function)
     for (unsigned i = 1; i < flow->count; i++)
         place_in_tree(pass, &flow->blocks[i], block_for(flow, facts[i].dominator));
     find_certain_blocks(pass, flow);
+    for (unsigned i = 0; i < flow->count; i++)
+        mark_barrier_loops(&flow->blocks[i]);
     return flow;
 }

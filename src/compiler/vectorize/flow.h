@@ -23,6 +23,7 @@ struct block {
 
     struct block *loop;      /* the header of the innermost loop around it, or itself */
     struct block *loop_exit; /* of a header */
+    bool has_barrier;        /* of a header: somewhere in its loop */
     bool is_loop_exit;
     /* Only its parent branches to it. */
     bool is_direct;

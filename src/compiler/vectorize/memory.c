@@ -186,10 +186,26 @@ static LLVMValueRef *access_irregular(const struct access *access, bool is_rare)
     struct widener *w = access->w;
     if (!access->is_store && w->pass->unit.has_fast_gather && access->rows.count == 1 && access->word_bytes >= 4)
         return gather(access);
-    if (w->is_hot ? is_rare && !access->is_owned && w->width > 2 * vectorize_native_width(w->pass)
-                  : is_rare || access->is_store)
+    if (w->is_hot ? is_rare && w->width > 2 * vectorize_native_width(w->pass) : is_rare || access->is_store)
         return loop_over_lanes(w, access->instruction);
     return access_rows(access, NULL);
+}
+
+static LLVMValueRef *access_butterfly(const struct access *access, const struct butterfly *butterfly)
+{
+    struct widener *w = access->w;
+    struct fork fork = fork_begin(w, butterfly_guard(w, butterfly));
+    LLVMValueRef *parts = NULL;
+    if (access->is_store) {
+        store_butterfly(w, butterfly, stored_words(access)[0]);
+    } else {
+        parts = new_parts(w, access->rows.word);
+        parts[0] = load_butterfly(w, butterfly, access->rows.word);
+        parts = regroup(access, parts, false);
+    }
+    fork_otherwise(w, &fork);
+    fork_end(w, &fork, parts, loop_over_lanes(w, access->instruction), part_count(LLVMTypeOf(access->instruction)));
+    return parts;
 }
 
 LLVMValueRef *widen_access(struct widener *w, LLVMValueRef instruction)
@@ -209,6 +225,9 @@ LLVMValueRef *widen_access(struct widener *w, LLVMValueRef instruction)
         pass_remark(w->pass, instruction, "memory access done lane by lane");
         return loop_over_lanes(w, instruction);
     }
+    struct butterfly butterfly;
+    if (access.rows.count == 1 && access.word_bytes == 4 && find_butterfly(w, pointer, &butterfly))
+        return access_butterfly(&access, &butterfly);
     if (access.address.kind == SHAPE_VARYING) {
         pass_remark(w->pass, instruction, access.is_store ? "scatter" : "gather");
         return access_irregular(&access, false);

@@ -159,3 +159,14 @@ struct shapes *shapes_analyze(struct pass *pass, LLVMValueRef function, const st
     }
     return shapes;
 }
+
+bool has_even_trips(const struct shapes *shapes, const struct block *header)
+{
+    const struct block *exit = header->loop_exit;
+    for (size_t i = 0; i < exit->predecessors.count && !is_uniform_loop(shapes, header); i++) {
+        LLVMValueRef condition = flow_condition(exit->predecessors.items[i]);
+        if (!condition || shape_of(shapes, condition).kind == SHAPE_VARYING)
+            return false;
+    }
+    return true;
+}

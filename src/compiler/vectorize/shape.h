@@ -76,4 +76,7 @@ static inline bool is_uniform_loop(const struct shapes *shapes, const struct blo
     return convergence_of(shapes, header->loop_exit).on_arrival;
 }
 
+/* Whether lanes leave a loop at about the same time: it is uniform, or ends where their ids pass a bound. */
+bool has_even_trips(const struct shapes *shapes, const struct block *header);
+
 #endif

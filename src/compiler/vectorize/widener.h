@@ -111,6 +111,19 @@ struct rows {
 LLVMValueRef *load_rows(struct widener *w, const struct rows *rows);
 void store_rows(struct widener *w, const struct rows *rows, const LLVMValueRef *words);
 
+/* butterfly.c. `array[(first_id + lane) ^ distance]`, for 32-bit words in memory that the thread owns. */
+
+struct butterfly {
+    LLVMValueRef array;
+    LLVMValueRef first_id;
+    LLVMValueRef distance;
+};
+
+bool find_butterfly(struct widener *w, LLVMValueRef pointer, struct butterfly *butterfly);
+LLVMValueRef butterfly_guard(struct widener *w, const struct butterfly *butterfly);
+LLVMValueRef load_butterfly(struct widener *w, const struct butterfly *butterfly, LLVMTypeRef word);
+void store_butterfly(struct widener *w, const struct butterfly *butterfly, LLVMValueRef words);
+
 /* atomics.c */
 LLVMValueRef *widen_atomic(struct widener *w, LLVMValueRef atomic);
 

@@ -14,7 +14,9 @@ enum {
     ASSUMED_TRIPS = 8,
     MAX_WEIGHTED_DEPTH = 5,
     /* Code that is much longer than this overlaps no more with its neighbours, and takes longer to compile. */
-    MAX_UNROLLED_OPERATIONS = 1400,
+    MAX_UNROLLED_OPERATIONS = 800,
+    MAX_QUICK_OPERATIONS = 80,
+    FALLBACK_SIZE = 16,
 };
 
 struct estimate {
@@ -26,6 +28,8 @@ struct estimate {
     double lane_wise; /* the part of `vector` that is spent on single lanes */
     unsigned size;    /* vector operations, unweighted */
     bool may_spin;
+    bool has_barriers;
+    bool has_borders;
 };
 
 static double registers_for(const struct estimate *e, LLVMTypeRef type, unsigned lanes)
@@ -51,10 +55,12 @@ static double shuffling_cost(const struct estimate *e, LLVMValueRef access)
     struct shape address = shape_of(e->shapes, accessed_pointer(access));
     int64_t bytes = (int64_t)LLVMStoreSizeOfType(e->pass->layout, type);
     double transposing = bytes > 8 ? 1.5 * registers_for(e, type, e->lanes) + (double)(e->lanes * bytes) / 16 : 0;
+    LLVMValueRef array = LLVMIsAAllocaInst(bridge_underlying_object(accessed_pointer(access)));
+    if (array && (address.kind != SHAPE_VARYING ||
+                  LLVMABISizeOfType(e->pass->layout, LLVMGetAllocatedType(array)) <= 16 * (uint64_t)bytes))
+        return address.kind == SHAPE_VARYING ? e->lanes : 0;
     if (address.kind == SHAPE_VARYING)
         return transposing + e->lanes * (e->pass->unit.has_fast_gather && LLVMIsALoadInst(access) ? 1.5 : 2.5);
-    if (LLVMIsAAllocaInst(bridge_underlying_object(accessed_pointer(access))))
-        return 0;
     if (transposing > 0 || !address.stride)
         return transposing;
     if (address.stride == bytes || address.stride == -bytes)
@@ -66,7 +72,8 @@ static bool is_free(LLVMValueRef instruction)
 {
     return is_hint(instruction) || LLVMIsAPHINode(instruction) || LLVMIsAGetElementPtrInst(instruction) ||
            LLVMIsABitCastInst(instruction) || LLVMIsAFreezeInst(instruction) || LLVMIsAExtractValueInst(instruction) ||
-           LLVMIsAAllocaInst(instruction);
+           LLVMIsAAllocaInst(instruction) || calls_primitive(instruction, "barrier") ||
+           calls_primitive(instruction, "lanes_barrier");
 }
 
 static bool only_moves_elements(LLVMValueRef instruction)
@@ -102,7 +109,8 @@ static void count_instruction(struct estimate *e, LLVMValueRef instruction, doub
         scalar /= 4;
         vector = 0;
     } else if (shape_of(e->shapes, instruction).kind != SHAPE_VARYING) {
-        vector = scalar;
+        /* Most index arithmetic ends up in addressing modes. */
+        scalar = vector = is_kind(type, LLVMIntegerTypeKind) ? 0.3 : scalar;
     } else if (LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction)) {
         lane_wise = shuffling_cost(e, instruction);
     } else if (LLVMIsAAtomicRMWInst(instruction) && is_uniform(e->shapes, accessed_pointer(instruction))) {
@@ -116,7 +124,8 @@ static void count_instruction(struct estimate *e, LLVMValueRef instruction, doub
     e->scalar += weight * scalar;
     e->vector += weight * waste * (vector + lane_wise);
     e->lane_wise += weight * waste * lane_wise;
-    e->size += (unsigned)(vector + lane_wise);
+    bool has_fallback = accessed_pointer(instruction) && shape_of(e->shapes, accessed_pointer(instruction)).has_guard;
+    e->size += (unsigned)(vector + lane_wise) + (has_fallback ? FALLBACK_SIZE : 0);
 }
 
 static double carried_registers(const struct estimate *e, const struct block *header, unsigned lanes)
@@ -152,15 +161,6 @@ static double loop_pressure(const struct estimate *e, const struct block *header
     return registers;
 }
 
-/* A bound that the lanes' ids are compared with makes only the last iteration uneven. */
-static bool has_uneven_trips(const struct estimate *e, const struct block *header)
-{
-    const struct block *exit = header->loop_exit;
-    LLVMValueRef condition = flow_condition(exit->predecessors.items[0]);
-    return !is_uniform_loop(e->shapes, header) &&
-           (exit->predecessors.count > 1 || !condition || shape_of(e->shapes, condition).kind != SHAPE_LIKELY);
-}
-
 static bool is_rare(const struct block *block)
 {
     FOR_INSTRUCTIONS (instruction, block->ir)
@@ -185,14 +185,17 @@ static const struct block *count_function(struct estimate *e)
     double *loop_work = ARENA_NEW(e->pass->arena, double, flow->count);
     const struct block *busiest = NULL;
     for (const struct block *block = flow->blocks; block < flow->blocks + flow->count; block++) {
-        bool is_divergent = block->loop && has_uneven_trips(e, block->loop);
+        bool is_divergent = block->loop && !has_even_trips(e->shapes, block->loop);
         double weight = weight_of(block);
         double before = e->vector;
         FOR_INSTRUCTIONS (instruction, block->ir) {
             count_instruction(e, instruction, weight, is_divergent ? 1.8 : 1);
+            e->has_borders |= LLVMIsAICmpInst(instruction) && LLVMGetICmpPredicate(instruction) <= LLVMIntNE &&
+                              shape_of(e->shapes, instruction).kind == SHAPE_LIKELY && !e->has_barriers;
+            e->has_barriers |= calls_primitive(instruction, "barrier");
             e->may_spin |= block->loop && may_wait_for_another_lane(instruction);
         }
-        if (!block->loop)
+        if (!block->loop || block->loop->has_barrier)
             continue;
         loop_work[block->loop->index] += e->vector - before;
         if (!busiest || loop_work[block->loop->index] > loop_work[busiest->index])
@@ -209,16 +212,19 @@ static double usable_registers(const struct pass *pass)
 static unsigned vectors_per_iteration(const struct estimate *e, const struct block *busiest, double pressure)
 {
     bool is_hot = e->pass->variant.flags & VARIANT_HOT;
-    if (2 * e->lane_wise > e->vector)
+    /* Moves of single lanes overlap by themselves, unless each iteration of a loop waits for those of the last. */
+    if (2 * e->lane_wise > e->vector && !(busiest && !is_uniform_loop(e->shapes, busiest)))
         return 1;
-    unsigned count = is_hot ? 4 : 2;
+    /* The wider a vector, the likelier it is to reach over a border and run under masks. */
+    unsigned count = is_hot && !e->has_borders ? 4 : 2;
     if (busiest) {
+        count = is_hot ? 4 : 2;
         if (is_hot && pressure <= 1 && is_uniform_loop(e->shapes, busiest))
             count = 8;
         while (count > 1 && count * pressure > usable_registers(e->pass))
             count /= 2;
     }
-    while (count > 1 && count * e->size > (is_hot ? MAX_UNROLLED_OPERATIONS : MAX_UNROLLED_OPERATIONS / 16))
+    while (count > 1 && count * e->size > (is_hot ? MAX_UNROLLED_OPERATIONS : MAX_QUICK_OPERATIONS))
         count /= 2;
     return count;
 }
@@ -234,9 +240,9 @@ unsigned vectorize_choose_width(const struct shapes *shapes, unsigned limit)
     double pressure = busiest ? loop_pressure(&e, busiest) : 0;
     /* What does not fit is stored and loaded in each iteration. One work-item has as much, in narrower registers. */
     if (pressure > usable_registers(pass)) {
-        e.vector += 2 * weight_of(busiest) * (pressure - usable_registers(pass));
+        e.vector += 3 * weight_of(busiest) * (pressure - usable_registers(pass));
         double scalar_excess = carried_registers(&e, busiest, 1) - usable_registers(pass);
-        e.scalar += scalar_excess > 0 ? 2 * weight_of(busiest) * scalar_excess : 0;
+        e.scalar += scalar_excess > 0 ? 3 * weight_of(busiest) * scalar_excess : 0;
     }
     if (e.may_spin || e.vector > 0.9 * lanes * e.scalar)
         return 1;
