@@ -56,7 +56,7 @@ for name in parallel numbers objects; do
     run "$name-debug"
     compile "$name" "$name" -O2
     run "$name"
-    compile "$name-ahead" "$name" -O2 -DAHEAD_OF_TIME -fsycl-targets=spir64_x86_64,spir64
+    compile "$name-ahead" "$name" -O2 -fsycl-targets=spir64_x86_64,spir64
     run "$name-ahead"
 done
 

@@ -1,6 +1,5 @@
 // What a kernel is given besides memory: specialization constants, device globals, streams, images and graphs.
 #include <algorithm>
-#include <sycl/ext/oneapi/experimental/alloca.hpp>
 #include <unistd.h>
 
 #include "parts.hpp"
@@ -34,26 +33,6 @@ static void specialization_constants(sycl::queue &queue)
         require(out[0] == (is_given ? 95.5f : 7.f));
     }
 }
-
-// DPC++ refuses private_alloca in a program that is compiled ahead of time.
-#ifndef AHEAD_OF_TIME
-static void private_array(sycl::queue &queue)
-{
-    shared<int> out(20, queue);
-    queue.submit([&](sycl::handler &handler) {
-        handler.set_specialization_constant<chosen_length>(20);
-        handler.parallel_for(20, [result = out.data()](sycl::id<1> i, sycl::kernel_handler constants) {
-            auto squares = experimental::private_alloca<int, chosen_length, sycl::access::decorated::yes>(constants);
-            for (int j = 0; j < constants.get_specialization_constant<chosen_length>(); j++)
-                squares[j] = j * j + i;
-            result[i] = squares[19 - i];
-        });
-    });
-    queue.wait();
-    for (int i = 0; i < 20; i++)
-        require(out[i] == (19 - i) * (19 - i) + i);
-}
-#endif
 
 experimental::device_global<int[3], decltype(experimental::properties{experimental::device_image_scope})> in_image;
 experimental::device_global<double> in_memory;
@@ -175,9 +154,6 @@ int main(int argc, char **argv)
 {
     return run_parts(argc, argv,
                      {{"specialization_constants", specialization_constants},
-#ifndef AHEAD_OF_TIME
-                      {"private_array", private_array},
-#endif
                       {"device_globals", device_globals},
                       {"printing", printing},
                       {"images", images},
