@@ -39,7 +39,6 @@ static const struct feature extensions[] = {
     {"cl_khr_kernel_clock", VERSION(1, 0, 0)},
     {"cl_khr_local_int32_base_atomics", VERSION(1, 0, 0)},
     {"cl_khr_local_int32_extended_atomics", VERSION(1, 0, 0)},
-    {"cl_khr_spirv_extended_debug_info", VERSION(1, 0, 0)},
     {"cl_khr_spirv_linkonce_odr", VERSION(1, 0, 0)},
     {"cl_khr_spirv_no_integer_wrap_decoration", VERSION(1, 0, 0)},
     {"cl_khr_spirv_queries", VERSION(1, 0, 0)},

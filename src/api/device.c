@@ -14,7 +14,9 @@ static cl_int parse_equal_parts(cl_device_id device, const cl_device_partition_p
     if (properties[1] <= 0 || properties[2] != 0)
         return fail(CL_INVALID_VALUE, "CL_DEVICE_PARTITION_EQUALLY takes one positive number");
     if (properties[1] > device->compute_units)
-        return fail(CL_DEVICE_PARTITION_FAILED, "in_device has only %u compute units", device->compute_units);
+        return fail(CL_INVALID_DEVICE_PARTITION_COUNT, "in_device has only %u compute units", device->compute_units);
+    if (properties[1] == device->compute_units)
+        return fail(CL_DEVICE_PARTITION_FAILED, "one sub-device would take all compute units of in_device");
     *partition = (struct partition){device->compute_units / (cl_uint)properties[1], 3};
     return CL_SUCCESS;
 }

@@ -196,7 +196,7 @@ static void sub_devices(void)
     cl_uint made;
     CHECK(units_of(device) == 4);
     REFUSES(CL_DEVICE_PARTITION_FAILED, "",
-            clCreateSubDevices(device, PARTITION(CL_DEVICE_PARTITION_EQUALLY, 5), 4, parts, NULL));
+            clCreateSubDevices(device, PARTITION(CL_DEVICE_PARTITION_EQUALLY, 4), 4, parts, NULL));
     REFUSES(CL_INVALID_VALUE, "",
             clCreateSubDevices(device, PARTITION(CL_DEVICE_PARTITION_EQUALLY, 1), 3, parts, NULL));
     REFUSES(CL_INVALID_DEVICE_PARTITION_COUNT, "",
