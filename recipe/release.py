@@ -67,6 +67,7 @@ def build(dist: Path) -> None:
     work = ROOT / "build-conda"
     shutil.rmtree(work, ignore_errors=True)
     options = ["--channel=conda-forge", "--test=skip", "--no-build-id", "--no-include-recipe", f"--output-dir={work}"]
+    options.append("--package-format=conda:12")  # The default level takes minutes, for a few percent.
     run("rattler-build", "build", f"--recipe={ROOT}/recipe/recipe.yaml", *options, WEFTCL_VERSION=VERSION)
 
     shutil.rmtree(dist, ignore_errors=True)
