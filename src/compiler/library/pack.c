@@ -20,7 +20,7 @@ enum { MODULE_MAX_FUNCTIONS = 12, MODULE_MAX_INSTRUCTIONS = 200 };
 
 #define TIDY "sroa<modify-cfg>,early-cse,instcombine<no-verify-fixpoint>,simplifycfg"
 static const char pipeline[] =
-    "always-inline,globaldce,function(" TIDY ",loop(loop-rotate,indvars,loop-unroll-full)," TIDY ",adce),"
+    "always-inline,globaldce,function(lower-expect," TIDY ",loop(loop-rotate,indvars,loop-unroll-full)," TIDY ",adce),"
     "cgscc(function-attrs),globaldce";
 
 static bool has_attribute(LLVMValueRef function, const char *name)
