@@ -1,12 +1,13 @@
 #include "runtime/memory/pixel.h"
 
 #include <CL/cl_half.h>
+#include <emmintrin.h>
 #include <math.h>
 #include <string.h>
 
 #include "os/lock.h"
 
-enum encoding { SIGNED_FRACTION, UNSIGNED_FRACTION, SIGNED_INTEGER, UNSIGNED_INTEGER, FLOATING };
+enum encoding { SIGNED_FRACTION, UNSIGNED_FRACTION, SIGNED_INTEGER, UNSIGNED_INTEGER, HALF, FLOAT };
 
 /* Indexed from CL_SNORM_INT8. The types without a size pack several channels into one number. */
 static const struct channel_type {
@@ -24,8 +25,8 @@ static const struct channel_type {
     TYPE(CL_UNSIGNED_INT8) = {UNSIGNED_INTEGER, 1},
     TYPE(CL_UNSIGNED_INT16) = {UNSIGNED_INTEGER, 2},
     TYPE(CL_UNSIGNED_INT32) = {UNSIGNED_INTEGER, 4},
-    TYPE(CL_HALF_FLOAT) = {FLOATING, 2},
-    TYPE(CL_FLOAT) = {FLOATING, 4},
+    TYPE(CL_HALF_FLOAT) = {HALF, 2},
+    TYPE(CL_FLOAT) = {FLOAT, 4},
     TYPE(CL_UNORM_INT_101010_2) = {UNSIGNED_FRACTION, 0},
 #undef TYPE
 };
@@ -134,7 +135,7 @@ static enum image_layout best_layout(cl_image_format format)
     if (pixel_bytes(format) == PIXEL_MAX_BYTES)
         return IMAGE_WIDE;
     if (pixel_bytes(format) > sizeof(uint32_t) || order->srgb || order->replicated ||
-        type->encoding == SIGNED_FRACTION || format.image_channel_data_type == CL_HALF_FLOAT)
+        type->encoding == SIGNED_FRACTION || type->encoding == HALF)
         return IMAGE_GENERAL;
     return IMAGE_PACKED;
 }
@@ -168,100 +169,115 @@ void pixel_describe(cl_image_format format, struct image_view *view)
         os_once(&once, tabulate_srgb);
 }
 
-static uint32_t float_bits(float value)
-{
-    uint32_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
-}
+/* Kernels call what follows for each pixel, so it works on all four channels at once. */
+typedef int32_t signed_color __attribute__((vector_size(16)));
 
-static float bits_float(uint32_t bits)
+#define EACH_CHANNEL(function, color) {function((color)[0]), function((color)[1]), function((color)[2]), function((color)[3])}
+
+static pixel_color choose(signed_color condition, pixel_color yes, pixel_color no)
 {
-    float value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
+    return ((pixel_color)condition & yes) | (~(pixel_color)condition & no);
 }
 
 /* NaN becomes zero. */
-static float saturate(float value, float low)
+static __m128 saturate(__m128 values, float low)
 {
-    if (value >= 1)
-        return 1;
-    if (value <= low)
-        return low;
-    return isnan(value) ? 0 : value;
+    __m128 numbers = _mm_and_ps(values, _mm_cmpord_ps(values, values));
+    return _mm_min_ps(_mm_max_ps(numbers, _mm_set1_ps(low)), _mm_set1_ps(1));
 }
 
-static uint32_t load_channel(const unsigned char *address, size_t bytes)
+static pixel_color masks_of(const struct image_view *view)
 {
-    uint16_t half_word;
-    uint32_t word;
-    switch (bytes) {
-    case 1: return *address;
-    case 2: memcpy(&half_word, address, sizeof half_word); return half_word;
-    default: memcpy(&word, address, sizeof word); return word;
+    return (pixel_color){view->mask[0], view->mask[1], view->mask[2], view->mask[3]};
+}
+
+static inline pixel_color load_channels(const struct image_view *view, const unsigned char *pixel, size_t bytes)
+{
+    uint32_t stored[4] = {0};
+    for (int channel = 0; channel < 4; channel++)
+        memcpy(&stored[channel], pixel + view->shift[channel] / 8, bytes);
+    return (pixel_color){stored[0], stored[1], stored[2], stored[3]} & masks_of(view);
+}
+
+/* Red goes last, as it is the one that a replicated channel keeps. */
+static inline void store_channels(const struct image_view *view, pixel_color stored, unsigned char *pixel, size_t bytes)
+{
+    for (int channel = ALPHA; channel >= 0; channel--) {
+        if (view->mask[channel])
+            memcpy(pixel + view->shift[channel] / 8, &(uint32_t){stored[channel]}, bytes);
     }
 }
 
-static uint32_t decode_channel(const struct channel_type *type, uint32_t stored)
+static pixel_color decode_channels(const struct channel_type *type, pixel_color stored)
 {
-    uint32_t signed_max = all_ones(type) >> 1;
-    int32_t extended = (int32_t)((stored ^ (signed_max + 1)) - (signed_max + 1));
+    uint32_t max = all_ones(type);
+    uint32_t sign = (max >> 1) + 1;
+    pixel_color extended = (stored ^ sign) - sign;
     switch (type->encoding) {
-    case SIGNED_FRACTION: return float_bits(saturate((float)extended / (float)signed_max, -1));
-    case UNSIGNED_FRACTION: return float_bits((float)stored / (float)all_ones(type));
-    case SIGNED_INTEGER: return (uint32_t)extended;
-    case FLOATING: return type->bytes == sizeof(cl_half) ? float_bits(cl_half_to_float((cl_half)stored)) : stored;
+    case SIGNED_FRACTION: return (pixel_color)saturate(_mm_cvtepi32_ps((__m128i)extended) / (float)(max >> 1), -1);
+    case UNSIGNED_FRACTION: return (pixel_color)(_mm_cvtepi32_ps((__m128i)stored) / (float)max);
+    case SIGNED_INTEGER: return extended;
+    case HALF: return (pixel_color)(__m128)EACH_CHANNEL(cl_half_to_float, stored);
     default: return stored;
     }
 }
 
-static uint32_t encode_channel(const struct channel_type *type, uint32_t bits)
+static cl_half round_to_half(float value)
+{
+    return cl_half_from_float(value, CL_HALF_RTE);
+}
+
+static pixel_color encode_channels(const struct channel_type *type, pixel_color color)
 {
     uint32_t max = all_ones(type);
-    int32_t signed_max = (int32_t)(max >> 1);
+    pixel_color high = (pixel_color){0} + (type->encoding == SIGNED_INTEGER ? max >> 1 : max);
     switch (type->encoding) {
-    case SIGNED_FRACTION: return (uint32_t)lrintf(saturate(bits_float(bits), -1) * (float)signed_max);
-    case UNSIGNED_FRACTION: return (uint32_t)lrintf(saturate(bits_float(bits), 0) * (float)max);
-    case UNSIGNED_INTEGER: return bits < max ? bits : max;
-    case FLOATING: return type->bytes == sizeof(cl_half) ? cl_half_from_float(bits_float(bits), CL_HALF_RTE) : bits;
-    default:
-        if ((int32_t)bits < ~signed_max)
-            return (uint32_t)~signed_max;
-        return (int32_t)bits > signed_max ? (uint32_t)signed_max : bits;
+    case SIGNED_FRACTION: return (pixel_color)_mm_cvtps_epi32(saturate((__m128)color, -1) * (float)(max >> 1));
+    case UNSIGNED_FRACTION: return (pixel_color)_mm_cvtps_epi32(saturate((__m128)color, 0) * (float)max);
+    case SIGNED_INTEGER:
+        color = choose((signed_color)color > (signed_color)high, high, color);
+        return choose((signed_color)color < (signed_color)~high, ~high, color);
+    case UNSIGNED_INTEGER: return choose(color > high, high, color);
+    case HALF: return (pixel_color)EACH_CHANNEL(round_to_half, (__m128)color);
+    default: return color;
     }
 }
 
-static uint32_t encode_srgb(uint32_t bits)
+static pixel_color decode_srgb(pixel_color stored)
 {
-    double linear = saturate(bits_float(bits), 0);
-    return (uint32_t)lrint(UINT8_MAX * (linear < 0.0031308 ? 12.92 * linear : 1.055 * pow(linear, 1 / 2.4) - 0.055));
+    return (pixel_color)(__m128){srgb_to_linear[stored[0]], srgb_to_linear[stored[1]], srgb_to_linear[stored[2]],
+                                 (float)stored[ALPHA] / UINT8_MAX};
+}
+
+static pixel_color linear_to_srgb(pixel_color color)
+{
+    __m128 values = saturate((__m128)color, 0);
+    for (int channel = 0; channel < ALPHA; channel++) {
+        float linear = values[channel];
+        values[channel] = linear < 0.0031308F ? 12.92F * linear : 1.055F * powf(linear, 1 / 2.4F) - 0.055F;
+    }
+    return (pixel_color)values;
 }
 
 pixel_color pixel_decode(const struct image_view *view, const unsigned char *pixel)
 {
-    const struct channel_order *order = order_of(view->channel_order);
     const struct channel_type *type = type_of(view->channel_type);
-    pixel_color color = {0};
-    for (int channel = 0; channel < 4; channel++) {
-        if (order->position[channel] == ABSENT)
-            continue;
-        uint32_t stored = load_channel(pixel + view->shift[channel] / 8, type->bytes);
-        bool is_srgb = order->srgb && channel != ALPHA;
-        color[channel] = is_srgb ? float_bits(srgb_to_linear[stored]) : decode_channel(type, stored);
+    pixel_color stored;
+    switch (type->bytes) {
+    case 1: stored = load_channels(view, pixel, 1); break;
+    case 2: stored = load_channels(view, pixel, 2); break;
+    default: stored = load_channels(view, pixel, 4);
     }
-    return color;
+    return order_of(view->channel_order)->srgb ? decode_srgb(stored) : decode_channels(type, stored);
 }
 
 void pixel_encode(const struct image_view *view, pixel_color color, unsigned char *pixel)
 {
-    const struct channel_order *order = order_of(view->channel_order);
     const struct channel_type *type = type_of(view->channel_type);
-    for (int channel = 0; channel < (order->replicated ? 1 : 4); channel++) {
-        if (order->position[channel] == ABSENT)
-            continue;
-        bool is_srgb = order->srgb && channel != ALPHA;
-        uint32_t stored = is_srgb ? encode_srgb(color[channel]) : encode_channel(type, color[channel]);
-        memcpy(pixel + view->shift[channel] / 8, &stored, type->bytes);
+    pixel_color stored = encode_channels(type, order_of(view->channel_order)->srgb ? linear_to_srgb(color) : color);
+    switch (type->bytes) {
+    case 1: store_channels(view, stored, pixel, 1); break;
+    case 2: store_channels(view, stored, pixel, 2); break;
+    default: store_channels(view, stored, pixel, 4);
     }
 }
