@@ -5,9 +5,9 @@ import shutil
 from pathlib import Path
 
 import pytest
+from programs import VALUE, build, result
 
 import harness
-from programs import VALUE, build, result
 
 
 def read_perf_map():

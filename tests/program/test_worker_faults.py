@@ -135,3 +135,14 @@ def exhaust_worker():
 @pytest.mark.skipif(harness.SANITIZED, reason="ASan cannot run in a capped address space")
 def test_a_worker_that_runs_out_of_memory_says_so(tmp_path):
     assert "out of memory" in harness.call_fresh(exhaust_worker, env={"WEFTCL_CACHE_DIR": tmp_path})
+
+
+def build_with_a_stopped_worker():
+    evaluate(1)
+    os.kill(*programs.workers(), signal.SIGSTOP)
+    return failed_log(VALUE % 2), evaluate(2)
+
+
+def test_a_worker_that_makes_no_progress_is_replaced_long_before_the_timeout(tmp_path):
+    log, value = harness.call_fresh(build_with_a_stopped_worker, env={"WEFTCL_CACHE_DIR": tmp_path})
+    assert ("the compiler is stuck" in log, value) == (True, 2)

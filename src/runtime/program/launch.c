@@ -15,7 +15,7 @@
 #include "runtime/queue.h"
 #include "runtime/settings.h"
 
-enum { DEFAULT_PRIVATE_BYTES = 64 << 20 };
+enum { DEFAULT_PRIVATE_BYTES = 64 << 20, STEADY_LAUNCHES = 8, NOISE_NS = 500 };
 
 /* One allocation, which ends with the argument block. */
 struct launch {
@@ -51,12 +51,21 @@ static uint64_t expected_ns(const struct launch *launch)
     return picoseconds / 1000;
 }
 
-/* Small changes are not stored, so that the threads that enqueue keep the cache line. */
+/* Racing updates lose a measurement at worst. */
 static void learn_cost(const struct launch *launch, uint64_t expected, uint64_t work_ns)
 {
-    if (work_ns > expected + expected / 2 || work_ns < expected - expected / 3 || expected == COMMAND_COST_UNKNOWN)
-        atomic_store_explicit(&launch->kernel->picoseconds_per_item,
-                              work_ns * 1000 / range_item_count(&launch->range) + 1, memory_order_relaxed);
+    struct compiled_kernel *kernel = launch->kernel;
+    unsigned steady = atomic_load_explicit(&kernel->steady_launches, memory_order_relaxed);
+    if (expected != COMMAND_COST_UNKNOWN && work_ns <= 2 * expected + NOISE_NS && work_ns >= expected / 2) {
+        if (steady < STEADY_LAUNCHES)
+            atomic_store_explicit(&kernel->steady_launches, steady + 1, memory_order_relaxed);
+        return;
+    }
+    atomic_store_explicit(&kernel->steady_launches, 0, memory_order_relaxed);
+    /* One slow run after many alike was most likely preempted. Believing it would send tiny launches to a thread. */
+    if (steady < STEADY_LAUNCHES || work_ns < expected)
+        atomic_store_explicit(&kernel->picoseconds_per_item, work_ns * 1000 / range_item_count(&launch->range) + 1,
+                              memory_order_relaxed);
 }
 
 static struct kernel_variant hot_shape(const struct launch *launch)

@@ -1,5 +1,5 @@
-#include "runtime/check/check.h"
 #include "runtime/program/symbols.h"
+#include "runtime/check/check.h"
 
 #include <math.h>
 #include <string.h>
@@ -49,7 +49,8 @@ static const struct host_symbol symbols[] = {
 
 void *host_symbol_address(const char *name)
 {
-    static const struct host_symbol *const tables[] = {symbols, memory_host_symbols, device_queue_host_symbols, check_host_symbols};
+    static const struct host_symbol *const tables[] = {symbols, memory_host_symbols, device_queue_host_symbols,
+                                                       check_host_symbols};
     for (size_t i = 0; i < ARRAY_LEN(tables); i++)
         for (const struct host_symbol *symbol = tables[i]; symbol->name; symbol++)
             if (strcmp(symbol->name, name) == 0)

@@ -132,7 +132,8 @@ const struct variant_code *variant_compile(struct compiled_kernel *kernel, const
     if (response.reply.succeeded)
         code = variant_load(kernel, variant, response.reply.content);
     else
-        module_log(module, "%serror: cannot compile kernel %s\n", response.reply.log, name);
+        module_log(module, "%s%s kernel %s\n", response.reply.log,
+                   variant->flags & VARIANT_HOT ? "warning: cannot specialize" : "error: cannot compile", name);
     response_free(&response);
     return code;
 }

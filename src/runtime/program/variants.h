@@ -31,6 +31,7 @@ struct compiled_kernel {
     struct os_lock compiling;
     /* As last measured; 0 before that. */
     _Atomic uint64_t picoseconds_per_item;
+    atomic_uint steady_launches; /* in a row that bore it out */
     struct heat *_Atomic heat;
 };
 
