@@ -53,8 +53,8 @@ class Writer:
             self.arrays[f"p{i}"] = (self.choice(INTEGERS + FLOATS + VECTORS), self.choice([2, 5, 9, 40]))
         self.counters = []  # (name, whether all work-items agree on it)
         self.names = 0
-        self.rows = len(self.variables)
-        self.budget = self.choice([1, 2, 2, 3, 3, 4, 6, 12])
+        self.rows = 1
+        self.budget = self.choice([1, 2, 2, 2, 3, 3, 3, 4, 5, 10])
 
     def chance(self, probability):
         return self.random.random() < probability
@@ -168,6 +168,16 @@ class Writer:
             return f"vstore3({value}, {place}, (global {element(type_name)} *)(out + {row} * 4 * total));"
         return f"((global {type_name} *)(out + {row} * 4 * total))[{place}] = {value};"
 
+    def fingerprint(self, name, type_name):
+        """A uint that depends on every bit of a variable."""
+        words = []
+        for i in range(length(type_name)):
+            word = f"{name}.s{i}" if length(type_name) > 1 else name
+            if is_float(type_name):
+                word = f"as_{'uint' if element(type_name) == 'float' else 'ulong'}(fmax({word}, -INFINITY))"
+            words.append(f"(uint)({word} ^ (ulong){word} >> 32)" if size_of(element(type_name)) == 8 else f"(uint){word}")
+        return f"({' + '.join(f'{word} * {2 * i + 1}' for i, word in enumerate(words))}) * {self.random.randrange(3, 99, 2)}"
+
     def assignment(self):
         if self.arrays and self.chance(0.35):
             name = self.choice(list(self.arrays))
@@ -258,13 +268,13 @@ class Writer:
             ]
             lines += ["local uint tile[1024];"]
         for i, (name, type_name) in enumerate(self.variables.items()):
-            lines.append(f"{type_name} {name} = {self.converted(f'in[(at + {i}) & 4095] >> 9', 'uint', type_name)};")
+            lines.append(f"{type_name} {name} = {self.converted(f'(at + {i}) * 2654435761u >> 9', 'uint', type_name)};")
         for name, (type_name, count) in self.arrays.items():
             lines.append(f"{type_name} {name}[{count}] = {{({type_name}){self.choice([0, 5])}}};")
         while self.budget > 0:
             lines.append(self.statement(3, self.has_barriers, False))
         lines.append("end:")
-        lines += [self.output(row, kind, "at", name) for row, (name, kind) in enumerate(self.variables.items())]
+        lines.append(f"out[at] = {' + '.join(self.fingerprint(*variable) for variable in self.variables.items())};")
         return "\n".join(lines) + "\n}\n"
 
     def case(self):

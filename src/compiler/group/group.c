@@ -63,11 +63,14 @@ static void choose_lanes(struct group *group)
     const struct kernel_variant *variant = &pass->variant;
     group->has_barriers = has_barriers(group->item);
     group->width = variant->width ? variant->width : 1;
-    if (!variant->width && !pass->is_debugged) {
+    if (variant->width != 1 && !pass->is_debugged) {
         const struct shapes *shapes = analyze_item(group, vectorize_native_width(pass));
+        if (shapes && merge_neighbours(group, shapes))
+            shapes = analyze_item(group, vectorize_native_width(pass));
         if (!shapes)
             return;
-        group->width = vectorize_choose_width(shapes, width_limit(pass));
+        if (!variant->width)
+            group->width = vectorize_choose_width(shapes, width_limit(pass));
         group->runs_columns = !(pass->traits & KERNEL_SEES_GROUPS) && group->width > 1 && reuses_columns(shapes);
     }
     /* Only a group's last sub-group may be short. */

@@ -17,15 +17,22 @@ enum {
     UNROLL_FOR_REGISTERS = 3000,
     /* A private array up to this size may end up in registers. */
     MAX_REGISTER_ARRAY_BYTES = 1024,
+    MAX_INDEX_DEPTH = 8,
     CALL_SIZE = 40,
 };
 
 struct loop_facts {
     uint64_t size;
     bool indexes_private_array;
-    bool pins_private_array;
     /* It holds a barrier or a loop that stays. */
     bool is_complex;
+};
+
+struct unroller {
+    struct pass *pass;
+    struct map counted_headers;
+    /* Private arrays that no unrolling gets into registers. */
+    struct map arrays_in_memory;
 };
 
 static bool is_hot(const struct group *group)
@@ -33,25 +40,48 @@ static bool is_hot(const struct group *group)
     return group->pass->variant.flags & VARIANT_HOT;
 }
 
-static bool indexes_private_array(const struct pass *pass, LLVMValueRef instruction)
+/* Whether a value is a constant once the loops with constant trip counts are unrolled. */
+static bool is_countable(const struct unroller *unroller, LLVMValueRef value, unsigned depth)
 {
-    if (!LLVMIsAGetElementPtrInst(instruction))
+    if (!LLVMIsAInstruction(value))
+        return LLVMIsConstant(value);
+    bool is_counter = LLVMIsAPHINode(value) && map_get(&unroller->counted_headers, LLVMGetInstructionParent(value));
+    /* A counter's step leads back to the counter. */
+    if (!depth)
+        return true;
+    if (!is_counter && !LLVMIsABinaryOperator(value) && !LLVMIsACastInst(value))
         return false;
-    LLVMValueRef array = LLVMIsAAllocaInst(bridge_underlying_object(instruction));
-    if (!array || LLVMABISizeOfType(pass->layout, LLVMGetAllocatedType(array)) > MAX_REGISTER_ARRAY_BYTES)
-        return false;
-    for (unsigned i = 1; i < input_count(instruction); i++)
-        if (LLVMIsAInstruction(LLVMGetOperand(instruction, i)))
-            return true;
-    return false;
+    for (unsigned i = 0; i < input_count(value); i++)
+        if (!is_countable(unroller, LLVMGetOperand(value, i), depth - 1))
+            return false;
+    return true;
 }
 
-static void count_block(const struct pass *pass, LLVMBasicBlockRef block, struct loop_facts *loop)
+/* The small private array that an instruction indexes by a variable. */
+static LLVMValueRef indexed_array(const struct pass *pass, LLVMValueRef instruction)
+{
+    if (!LLVMIsAGetElementPtrInst(instruction) || LLVMIsConstant(LLVMGetOperand(instruction, input_count(instruction) - 1)))
+        return NULL;
+    LLVMValueRef array = LLVMIsAAllocaInst(bridge_underlying_object(instruction));
+    return array && LLVMABISizeOfType(pass->layout, LLVMGetAllocatedType(array)) <= MAX_REGISTER_ARRAY_BYTES ? array : NULL;
+}
+
+static void find_arrays_in_memory(struct unroller *unroller, LLVMValueRef function)
+{
+    FOR_FUNCTION_INSTRUCTIONS (instruction, function) {
+        LLVMValueRef array = indexed_array(unroller->pass, instruction);
+        if (array && !is_countable(unroller, LLVMGetOperand(instruction, input_count(instruction) - 1), MAX_INDEX_DEPTH))
+            map_put(unroller->pass->arena, &unroller->arrays_in_memory, array, array);
+    }
+}
+
+static void count_block(const struct unroller *unroller, LLVMBasicBlockRef block, struct loop_facts *loop)
 {
     FOR_INSTRUCTIONS (instruction, block) {
         bool is_call = LLVMIsACallInst(instruction) && !intrinsic_of(instruction);
         loop->size += is_call ? CALL_SIZE : !LLVMIsAPHINode(instruction) && !LLVMIsACastInst(instruction);
-        loop->indexes_private_array |= indexes_private_array(pass, instruction);
+        LLVMValueRef array = indexed_array(unroller->pass, instruction);
+        loop->indexes_private_array |= array && !map_get(&unroller->arrays_in_memory, array);
         loop->is_complex |= calls_primitive(instruction, "barrier");
     }
 }
@@ -69,8 +99,7 @@ static bool should_unroll(const struct group *group, const struct loop_facts *lo
     uint64_t limit = is_hot(group) ? UNROLL_HOT : UNROLL_ALWAYS;
     if (loop->is_complex)
         limit = 0;
-    /* An inner loop that stays and indexes the array keeps it in memory anyway. */
-    if (loop->indexes_private_array && !loop->pins_private_array && (is_hot(group) || !loop->is_complex))
+    if (loop->indexes_private_array)
         limit = UNROLL_FOR_REGISTERS;
     return trips && loop->size * trips <= limit;
 }
@@ -82,13 +111,19 @@ static bool mark_loops(const struct group *group)
     struct bridge_block *blocks = ARENA_NEW(pass->arena, struct bridge_block, LLVMCountBasicBlocks(group->item));
     struct map loops = {0};
     struct map passed = {0};
-    for (unsigned i = bridge_describe_blocks(group->item, true, blocks); i--;) {
+    struct unroller unroller = {pass};
+    unsigned count = bridge_describe_blocks(group->item, true, blocks);
+    for (unsigned i = 0; i < count; i++)
+        if (blocks[i].trip_count && blocks[i].trip_count <= MAX_REGISTER_ARRAY_BYTES)
+            map_put(pass->arena, &unroller.counted_headers, blocks[i].block, &blocks[i]);
+    find_arrays_in_memory(&unroller, group->item);
+    for (unsigned i = count; i--;) {
         const struct bridge_block *block = &blocks[i];
         map_put(pass->arena, &passed, block->block, block->block);
         if (!block->loop_header)
             continue;
         struct loop_facts *loop = facts_of(pass, &loops, block->loop_header);
-        count_block(pass, block->block, loop);
+        count_block(&unroller, block->block, loop);
         if (block->block != block->loop_header)
             continue;
         bool unrolls = should_unroll(group, loop, block->trip_count);
@@ -98,7 +133,6 @@ static bool mark_loops(const struct group *group)
         if (block->outer_header) {
             struct loop_facts *outer = facts_of(pass, &loops, block->outer_header);
             outer->size += loop->size * (unrolls ? block->trip_count : 1);
-            outer->pins_private_array |= loop->pins_private_array || (loop->indexes_private_array && !unrolls);
             outer->is_complex |= loop->is_complex || !unrolls;
         }
     }
@@ -137,4 +171,6 @@ void optimize_entry(struct group *group, LLVMValueRef entry)
         pass_run_llvm(group->pass, entry,
                       "jump-threading,correlated-propagation,loop-mssa(licm,simple-loop-unswitch),loop(indvars),"
                       "early-cse<memssa>," COMBINE ",simplifycfg,loop-mssa(licm),adce");
+    if (is_hot(group) && group->width == 1)
+        pass_run_llvm(group->pass, entry, "slp-vectorizer,vector-combine," COMBINE);
 }

@@ -91,6 +91,9 @@ bool inline_calls(struct pass *pass, LLVMValueRef function, enum inlining how);
 void optimize_item(struct group *group);
 void optimize_entry(struct group *group, LLVMValueRef entry);
 
+/* neighbours.c. Returns whether the shapes are out of date. */
+bool merge_neighbours(const struct group *group, const struct shapes *shapes);
+
 /* choices.c, private.c, local.c */
 void replace_indices_by_choices(struct group *group);
 void place_private_arrays(struct group *group);

@@ -60,7 +60,7 @@ static double shuffling_cost(const struct estimate *e, LLVMValueRef access)
                   LLVMABISizeOfType(e->pass->layout, LLVMGetAllocatedType(array)) <= 16 * (uint64_t)bytes))
         return address.kind == SHAPE_VARYING ? e->lanes : 0;
     if (address.kind == SHAPE_VARYING)
-        return transposing + e->lanes * (e->pass->unit.has_fast_gather && LLVMIsALoadInst(access) ? 1.5 : 2.5);
+        return transposing + e->lanes * (e->pass->unit.has_fast_gather && LLVMIsALoadInst(access) ? 2 : 3);
     if (transposing > 0 || !address.stride)
         return transposing;
     if (address.stride == bytes || address.stride == -bytes)
@@ -204,6 +204,39 @@ static const struct block *count_function(struct estimate *e)
     return busiest && 4 * loop_work[busiest->index] > e->vector ? busiest : NULL;
 }
 
+static bool is_counter(const struct estimate *e, LLVMValueRef phi)
+{
+    for (unsigned i = 0; i < input_count(phi); i++) {
+        LLVMValueRef step = LLVMGetOperand(phi, i);
+        if ((opcode_of(step) == LLVMAdd || opcode_of(step) == LLVMGetElementPtr) && LLVMGetOperand(step, 0) == phi &&
+            is_uniform(e->shapes, LLVMGetOperand(step, 1)))
+            return true;
+    }
+    return false;
+}
+
+static bool depends_on_iteration(const struct estimate *e, LLVMValueRef value, const struct block *header, unsigned depth)
+{
+    if (!depth || !LLVMIsAInstruction(value) || shape_of(e->shapes, value).kind != SHAPE_VARYING)
+        return false;
+    if (LLVMIsAPHINode(value))
+        return LLVMGetInstructionParent(value) == header->ir && !is_counter(e, value);
+    for (unsigned i = 0; i < input_count(value); i++)
+        if (depends_on_iteration(e, LLVMGetOperand(value, i), header, depth - 1))
+            return true;
+    return false;
+}
+
+/* Whether a loop loads from addresses that its last iteration computed in each lane, as a search does. */
+static bool is_chasing(const struct estimate *e, const struct block *header)
+{
+    for (const struct block *block = header; block < header->loop_exit; block++)
+        FOR_INSTRUCTIONS (instruction, block->ir)
+            if (LLVMIsALoadInst(instruction) && depends_on_iteration(e, accessed_pointer(instruction), header, 7))
+                return true;
+    return false;
+}
+
 static double usable_registers(const struct pass *pass)
 {
     return pass->unit.register_bytes >= 64 ? 28 : 13;
@@ -213,14 +246,15 @@ static unsigned vectors_per_iteration(const struct estimate *e, const struct blo
 {
     bool is_hot = e->pass->variant.flags & VARIANT_HOT;
     /* Moves of single lanes overlap by themselves, unless each iteration of a loop waits for those of the last. */
-    if (2 * e->lane_wise > e->vector && !(busiest && !is_uniform_loop(e->shapes, busiest)))
+    if (2 * e->lane_wise > e->vector && !(busiest && is_chasing(e, busiest)))
         return 1;
     /* The wider a vector, the likelier it is to reach over a border and run under masks. */
     unsigned count = is_hot && !e->has_borders ? 4 : 2;
     if (busiest) {
         count = is_hot ? 4 : 2;
-        if (is_hot && pressure <= 1 && is_uniform_loop(e->shapes, busiest))
-            count = 8;
+        /* A loop that leaps through memory needs several whole cache lines at each stop. */
+        if (is_uniform_loop(e->shapes, busiest) ? is_hot && pressure <= 1 : has_even_trips(e->shapes, busiest))
+            count *= 2;
         while (count > 1 && count * pressure > usable_registers(e->pass))
             count /= 2;
     }
@@ -244,7 +278,9 @@ unsigned vectorize_choose_width(const struct shapes *shapes, unsigned limit)
         double scalar_excess = carried_registers(&e, busiest, 1) - usable_registers(pass);
         e.scalar += scalar_excess > 0 ? 3 * weight_of(busiest) * scalar_excess : 0;
     }
-    if (e.may_spin || e.vector > 0.9 * lanes * e.scalar)
+    /* One work-item at a time waits for each load of a search, which the count leaves out. */
+    double bar = busiest && is_chasing(&e, busiest) ? 1.5 : 0.9;
+    if (e.may_spin || e.vector > bar * lanes * e.scalar)
         return 1;
     unsigned width = lanes * vectors_per_iteration(&e, busiest, pressure);
     return width < limit ? width : limit;

@@ -1,0 +1,129 @@
+"""Work-groups that share local memory."""
+
+import numpy as np
+from job import Job, reals, whole
+
+
+def row_softmax() -> Job:
+    rows, columns = 2048, 1000
+    x = reals(rows, columns, low=-4, high=4)
+    source = """
+    float combine(local float *room, float mine, bool is_max) {
+        size_t me = get_local_id(0);
+        room[me] = mine;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        for (size_t half_size = get_local_size(0) >> 1; half_size; half_size >>= 1) {
+            if (me < half_size)
+                room[me] = is_max ? fmax(room[me], room[me + half_size]) : room[me] + room[me + half_size];
+            barrier(CLK_LOCAL_MEM_FENCE);
+        }
+        float total = room[0];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        return total;
+    }
+    kernel void softmax(global float *out, global const float *in, int columns) {
+        local float room[64];
+        in += get_group_id(0) * columns;
+        out += get_group_id(0) * columns;
+        float top = -INFINITY, sum = 0;
+        for (int j = get_local_id(0); j < columns; j += 64) top = fmax(top, in[j]);
+        top = combine(room, top, true);
+        for (int j = get_local_id(0); j < columns; j += 64) sum += out[j] = exp(in[j] - top);
+        sum = combine(room, sum, false);
+        for (int j = get_local_id(0); j < columns; j += 64) out[j] /= sum;
+    }"""
+    return Job(source, np.exp(x) / np.exp(x).sum(1, keepdims=True), [x, columns], (rows * 64,), (64,))
+
+
+def blur_with_halo() -> Job:
+    n = 1024
+    image = reals(n, n)
+    source = """
+    kernel void blur(global float *out, global const float *in, int n) {
+        local float tile[10][10];
+        int x = get_local_id(0), y = get_local_id(1), left = get_group_id(0) * 8 - 1, top = get_group_id(1) * 8 - 1;
+        for (int j = y; j < 10; j += 8)
+            for (int i = x; i < 10; i += 8)
+                tile[j][i] = in[clamp(top + j, 0, n - 1) * n + clamp(left + i, 0, n - 1)];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        float sum = 0;
+        for (int j = 0; j < 3; j++)
+            for (int i = 0; i < 3; i++) sum += tile[y + j][x + i];
+        out[get_global_id(1) * n + get_global_id(0)] = sum / 9;
+    }"""
+    answer = np.lib.stride_tricks.sliding_window_view(np.pad(image, 1, "edge"), (3, 3)).mean((2, 3))
+    return Job(source, answer, [image, n], (n, n), (8, 8))
+
+
+def blocked_product() -> Job:
+    n = 512
+    a, b = reals(2, n, n)
+    source = """
+    kernel void multiply(global float *c, global const float *a, global const float *b, int n) {
+        local float left[32][32], right[32][32];
+        int x = get_local_id(0), y = get_local_id(1), column = get_global_id(0), row = get_group_id(1) * 32 + y;
+        float sum[4] = {0};
+        for (int t = 0; t < n; t += 32) {
+            for (int w = 0; w < 4; w++) {
+                left[y + 8 * w][x] = a[(row + 8 * w) * n + t + x];
+                right[y + 8 * w][x] = b[(t + y + 8 * w) * n + column];
+            }
+            barrier(CLK_LOCAL_MEM_FENCE);
+            for (int k = 0; k < 32; k++)
+                for (int w = 0; w < 4; w++) sum[w] += left[y + 8 * w][k] * right[k][x];
+            barrier(CLK_LOCAL_MEM_FENCE);
+        }
+        for (int w = 0; w < 4; w++) c[(row + 8 * w) * n + column] = sum[w];
+    }"""
+    return Job(source, a @ b, [a, b, n], (n, n // 4), (32, 8))
+
+
+def sweep_scan() -> Job:
+    n = 1 << 20
+    values = whole(n, below=50)
+    source = """
+    kernel void scan(global int *out, global const int *in) {
+        local int sums[256];
+        int me = get_local_id(0), base = get_group_id(0) * 256, gap = 1;
+        sums[2 * me] = in[base + 2 * me];
+        sums[2 * me + 1] = in[base + 2 * me + 1];
+        for (int pairs = 128; pairs > 0; pairs >>= 1, gap *= 2) {
+            barrier(CLK_LOCAL_MEM_FENCE);
+            if (me < pairs) sums[gap * (2 * me + 2) - 1] += sums[gap * (2 * me + 1) - 1];
+        }
+        if (me == 0) sums[255] = 0;
+        for (int pairs = 1; pairs < 256; pairs *= 2) {
+            gap >>= 1;
+            barrier(CLK_LOCAL_MEM_FENCE);
+            if (me < pairs) {
+                int low = gap * (2 * me + 1) - 1, high = low + gap, kept = sums[low];
+                sums[low] = sums[high];
+                sums[high] += kept;
+            }
+        }
+        barrier(CLK_LOCAL_MEM_FENCE);
+        out[base + 2 * me] = sums[2 * me];
+        out[base + 2 * me + 1] = sums[2 * me + 1];
+    }"""
+    answer = values.reshape(-1, 256).cumsum(1, np.int32).ravel() - values
+    return Job(source, answer, [values], (n // 2,), (128,))
+
+
+def tiny_groups() -> Job:
+    n = 1024
+    image = reals(n, n)
+    source = """
+    kernel void centre(global float *out, global const float *in) {
+        local float block[4][4];
+        int x = get_local_id(0), y = get_local_id(1), at = get_global_id(1) * get_global_size(0) + get_global_id(0);
+        block[y][x] = in[at];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        float sum = 0;
+        for (int i = 0; i < 16; i++) sum += block[i / 4][i % 4];
+        out[at] = block[y][x] - sum / 16;
+    }"""
+    blocks = image.reshape(n // 4, 4, n // 4, 4)
+    return Job(source, blocks - blocks.mean((1, 3), keepdims=True), [image], (n, n), (4, 4))
+
+
+JOBS = [row_softmax, blur_with_halo, blocked_product, sweep_scan, tiny_groups]

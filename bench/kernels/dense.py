@@ -1,0 +1,87 @@
+"""Loops of arithmetic on data that stays in the caches."""
+
+import numpy as np
+from job import Job, reals, whole
+
+
+def matrix_vector() -> Job:
+    rows, columns = 2048, 1024
+    a, x = reals(rows, columns), reals(columns)
+    source = """
+    kernel void multiply(global float *y, global const float *a, global const float *x, uint columns) {
+        uint row = get_global_id(0);
+        float sum = 0;
+        for (uint j = 0; j < columns; j++) sum += a[row * columns + j] * x[j];
+        y[row] = sum;
+    }"""
+    return Job(source, a @ x, [a, x, columns], (rows,), (32,))
+
+
+def register_tiles() -> Job:
+    n = 448
+    a, b = reals(2, n, n)
+    source = """
+    kernel void multiply(global float *c, global const float *a, global const float *b, int n) {
+        int column = get_global_id(0) * 4, row = get_global_id(1) * 4;
+        float sum[4][4] = {{0}};
+        for (int k = 0; k < n; k++)
+            for (int i = 0; i < 4; i++)
+                for (int j = 0; j < 4; j++) sum[i][j] += a[(row + i) * n + k] * b[k * n + column + j];
+        for (int i = 0; i < 4; i++)
+            for (int j = 0; j < 4; j++) c[(row + i) * n + column + j] = sum[i][j];
+    }"""
+    return Job(source, a @ b, [a, b, n], (n // 4, n // 4), (4, 4))
+
+
+def fir_filter() -> Job:
+    n, taps = 1 << 19, 63
+    signal, weights = reals(n + taps - 1), reals(taps)
+    source = """
+    kernel void fir(global float *out, global const float *in, constant float *weights, uint taps) {
+        size_t i = get_global_id(0);
+        float sum = 0;
+        for (size_t k = 0; k < taps; k++) sum = mad(weights[k], in[i + k], sum);
+        out[i] = sum;
+    }"""
+    return Job(source, np.correlate(signal, weights), [signal, weights, taps], (n,))
+
+
+def coulomb_grid() -> Job:
+    n, count = 96, 700
+    atoms = reals(count, 4, low=1, high=n, dtype=np.float64)
+    source = """
+    kernel void potential(global double *out, global const double4 *atoms, int count) {
+        double x = get_global_id(0), y = get_global_id(1), sum = 0;
+        for (int i = 0; i < count; i++) {
+            double dx = x - atoms[i].x, dy = y - atoms[i].y;
+            sum += atoms[i].w / sqrt(dx * dx + dy * dy + atoms[i].z * atoms[i].z);
+        }
+        out[get_global_id(1) * get_global_size(0) + get_global_id(0)] = sum;
+    }"""
+    y, x = np.indices((n, n))[..., None]
+    answer = (atoms[:, 3] / np.sqrt((x - atoms[:, 0]) ** 2 + (y - atoms[:, 1]) ** 2 + atoms[:, 2] ** 2)).sum(2)
+    return Job(source, answer, [atoms, count], (n, n), (16, 4), 1e-12)
+
+
+def block_cipher() -> Job:
+    n = 1 << 18
+    blocks, key = whole(n, 2, below=2**32, dtype=np.uint32), whole(4, below=2**32, dtype=np.uint32)
+    source = """
+    kernel void encrypt(global uint2 *out, global const uint2 *in, constant uint *key) {
+        uint2 v = in[get_global_id(0)];
+        for (uint round = 0, sum = 0; round < 32; round++) {
+            v.x += ((v.y << 4 ^ v.y >> 5) + v.y) ^ (sum + key[sum & 3]);
+            sum += 0x9e3779b9;
+            v.y += ((v.x << 4 ^ v.x >> 5) + v.x) ^ (sum + key[sum >> 11 & 3]);
+        }
+        out[get_global_id(0)] = v;
+    }"""
+    (x, y), total = blocks.T.copy(), 0
+    for _ in range(32):
+        x += ((y << 4 ^ y >> 5) + y) ^ ((total + int(key[total & 3])) % 2**32)
+        total = (total + 0x9E3779B9) % 2**32
+        y += ((x << 4 ^ x >> 5) + x) ^ ((total + int(key[total >> 11 & 3])) % 2**32)
+    return Job(source, np.stack([x, y], 1), [blocks, key], (n,))
+
+
+JOBS = [matrix_vector, register_tiles, fir_filter, coulomb_grid, block_cipher]

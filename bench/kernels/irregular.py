@@ -1,0 +1,106 @@
+"""Branches, loops and addresses that depend on the data."""
+
+import zlib
+
+import numpy as np
+from job import Job, reals, whole
+
+
+def collatz_steps() -> Job:
+    n = 100_000
+    source = """
+    kernel void steps(global int *out) {
+        ulong x = get_global_id(0) + 1;
+        int count = 0;
+        for (; x != 1; count++) x = x % 2 ? 3 * x + 1 : x / 2;
+        out[get_global_id(0)] = count;
+    }"""
+    x, answer = np.arange(1, n + 1), np.zeros(n, np.int32)
+    while (going := x != 1).any():
+        x = np.where(going, np.where(x % 2, 3 * x + 1, x // 2), 1)
+        answer += going
+    return Job(source, answer, [], (n,))
+
+
+def table_checksums() -> Job:
+    n, length = 32768, 96
+    data = whole(n, length, below=256, dtype=np.uint8)
+    table = np.array([zlib.crc32(bytes([byte]), 2**32 - 1) ^ (2**32 - 1) for byte in range(256)], np.uint32)
+    source = """
+    kernel void checksum(global uint *out, global const uchar *data, constant uint *table, int length) {
+        global const uchar *mine = data + get_global_id(0) * length;
+        uint crc = ~0u;
+        for (int i = 0; i < length; i++) crc = table[(crc ^ mine[i]) & 255] ^ crc >> 8;
+        out[get_global_id(0)] = ~crc;
+    }"""
+    return Job(source, np.array([zlib.crc32(row) for row in data], np.uint32), [data, table, length], (n,))
+
+
+def decision_forest() -> Job:
+    n, trees, depth = 32768, 12, 8
+    samples, limits, features = reals(n, 16), reals(trees, 2 << depth), whole(trees, 2 << depth, below=16)
+    source = """
+    kernel void vote(global float *out, global const float *samples, global const float *limits,
+                     global const int *features, int trees) {
+        int i = get_global_id(0);
+        float sum = 0;
+        for (int t = 0; t < trees; t++) {
+            int node = 1;
+            while (node < 256)
+                node = 2 * node + (samples[16 * i + features[512 * t + node]] > limits[512 * t + node]);
+            sum += limits[512 * t + node];
+        }
+        out[i] = sum;
+    }"""
+    answer = np.zeros(n, np.float32)
+    for limit, feature in zip(limits, features, strict=True):
+        node = np.ones(n, int)
+        for _ in range(depth):
+            node = 2 * node + (samples[np.arange(n), feature[node]] > limit[node])
+        answer += limit[node]
+    return Job(source, answer, [samples, limits, features, trees], (n,))
+
+
+def edit_distances() -> Job:
+    n, length = 8192, 24
+    words, pattern = whole(n, length, below=4, dtype=np.uint8), whole(length, below=4, dtype=np.uint8)
+    source = """
+    kernel void edits(global int *out, global const uchar *words, constant uchar *pattern, int length) {
+        int row[33];
+        for (int j = 0; j <= length; j++) row[j] = j;
+        for (int i = 0; i < length; i++) {
+            uchar letter = words[get_global_id(0) * length + i];
+            int corner = row[0]++;
+            for (int j = 1; j <= length; j++) {
+                int best = min(min(row[j], row[j - 1]) + 1, corner + (letter != pattern[j - 1]));
+                corner = row[j];
+                row[j] = best;
+            }
+        }
+        out[get_global_id(0)] = row[length];
+    }"""
+    row = np.tile(np.arange(length + 1, dtype=np.int32)[:, None], n)
+    for letters in words.T:
+        above = row.copy()
+        row[0] += 1
+        for j in range(1, length + 1):
+            row[j] = np.minimum(np.minimum(above[j], row[j - 1]) + 1, above[j - 1] + (letters != pattern[j - 1]))
+    return Job(source, row[length], [words, pattern, length], (n,))
+
+
+def private_counts() -> Job:
+    n, length = 16384, 200
+    data = whole(length, n, below=64, dtype=np.uint8)
+    source = """
+    kernel void commonest(global int *out, global const uchar *data, int length) {
+        ushort counts[64] = {0};
+        for (int i = 0; i < length; i++) counts[data[i * get_global_size(0) + get_global_id(0)]]++;
+        int best = 0;
+        for (int value = 1; value < 64; value++)
+            if (counts[value] > counts[best]) best = value;
+        out[get_global_id(0)] = best;
+    }"""
+    return Job(source, np.array([np.bincount(column).argmax() for column in data.T], np.int32), [data, length], (n,))
+
+
+JOBS = [collatz_steps, table_checksums, decision_forest, edit_distances, private_counts]
