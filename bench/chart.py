@@ -30,4 +30,6 @@ def draw(rows: dict[str, dict[str, float]]) -> str:
     parts += [f'<path d="M{LEFT + unit:.0f} {TOP - 6}V{height - 22}" stroke="#222" stroke-dasharray="3 3"/>']
     parts += [text(LEFT + unit, height - 8, "1", "middle")]
     style = 'font-family="sans-serif" font-size="13" fill="#222"'
-    return "\n".join([f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" {style}>', *parts, "</svg>\n"])
+    return "\n".join(
+        [f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" {style}>', *parts, "</svg>\n"]
+    )

@@ -55,7 +55,11 @@ class Figures:
 
     def show(self, table: str) -> None:
         scale = {"ms": 1e3, "us": 1e6}[UNITS[table]]
-        print(f"\n| {table}, {UNITS[table]} |", *(f"{runtime.name} |" for runtime in self.runtimes), "faster peer / weftcl |")
+        print(
+            f"\n| {table}, {UNITS[table]} |",
+            *(f"{runtime.name} |" for runtime in self.runtimes),
+            "faster peer / weftcl |",
+        )
         print("|---" + "|--:" * (len(self.runtimes) + 1) + "|")
         ratios = []
         for row in self.times[table]:
@@ -78,7 +82,9 @@ def install_peer(name: str, platform_word: str, package: str, folder: Path) -> R
 def run_on(runtime: Runtime, command: list[object], cache: str) -> subprocess.CompletedProcess[str]:
     settings = {"OCL_ICD_VENDORS": str(runtime.vendors), "XDG_CACHE_HOME": cache, "PYOPENCL_NO_CACHE": "1"}
     settings["OPENBLAS_NUM_THREADS"] = "1"
-    return subprocess.run(list(map(str, command)), env=os.environ | settings, stdout=subprocess.PIPE, text=True, check=False)
+    return subprocess.run(
+        list(map(str, command)), env=os.environ | settings, stdout=subprocess.PIPE, text=True, check=False
+    )
 
 
 def collect(runtime: Runtime, command: list[object]) -> list[tuple[str, str, float]]:
@@ -133,7 +139,9 @@ def report(figures: Figures, groups: dict[str, list[Path]], chart_path: Path | N
         print(f"\n{row} runs {speedup:.2f} times as fast on {len(os.sched_getaffinity(0))} cores as on one.", end="")
     print()
     if chart_path:
-        rows = {f"kernels: {group}": figures.ratios("run", [job.stem for job in jobs]) for group, jobs in groups.items()}
+        rows = {
+            f"kernels: {group}": figures.ratios("run", [job.stem for job in jobs]) for group, jobs in groups.items()
+        }
         rows |= {table: figures.ratios(table, list(figures.times[table])) for table in ["compile", "copies"]}
         chart_path.write_text(chart.draw(rows))
 
@@ -142,7 +150,9 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"kernels by name, or any of: {', '.join(GROUPS + OTHER_PARTS)}")
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--peers", type=Path, default=HERE.parent / ".cache/peers", help="where the peers are installed")
+    parser.add_argument(
+        "--peers", type=Path, default=HERE.parent / ".cache/peers", help="where the peers are installed"
+    )
     parser.add_argument("--chart", type=Path, help="with all parts: draw an SVG chart, such as docs/speed.svg")
     options = parser.parse_args()
     if options.chart and options.parts:
@@ -165,7 +175,9 @@ def main() -> int:
                 print(f"round {done + 1} of {options.rounds}: {runtime.name}", file=sys.stderr)
                 measure_round(figures, runtime, jobs, parts, launches)
     report(figures, groups, options.chart)
-    rows = [("run", job.stem) for job in jobs] + [(table, row) for table, names in figures.times.items() for row in names]
+    rows = [("run", job.stem) for job in jobs] + [
+        (table, row) for table, names in figures.times.items() for row in names
+    ]
     return any(math.isinf(figures.best(*row)[0]) for row in rows)
 
 

@@ -174,8 +174,10 @@ class Writer:
         for i in range(length(type_name)):
             word = f"{name}.s{i}" if length(type_name) > 1 else name
             if is_float(type_name):
-                word = f"as_{'uint' if element(type_name) == 'float' else 'ulong'}(fmax({word}, -INFINITY))"
-            words.append(f"(uint)({word} ^ (ulong){word} >> 32)" if size_of(element(type_name)) == 8 else f"(uint){word}")
+                word = f"as_{'uint' if element(type_name) == 'float' else 'ulong'}(fmax({word}, ({element(type_name)})-INFINITY))"
+            words.append(
+                f"(uint)({word} ^ (ulong){word} >> 32)" if size_of(element(type_name)) == 8 else f"(uint){word}"
+            )
         return f"({' + '.join(f'{word} * {2 * i + 1}' for i, word in enumerate(words))}) * {self.random.randrange(3, 99, 2)}"
 
     def assignment(self):

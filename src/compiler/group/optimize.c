@@ -60,17 +60,20 @@ static bool is_countable(const struct unroller *unroller, LLVMValueRef value, un
 /* The small private array that an instruction indexes by a variable. */
 static LLVMValueRef indexed_array(const struct pass *pass, LLVMValueRef instruction)
 {
-    if (!LLVMIsAGetElementPtrInst(instruction) || LLVMIsConstant(LLVMGetOperand(instruction, input_count(instruction) - 1)))
+    if (!LLVMIsAGetElementPtrInst(instruction) ||
+        LLVMIsConstant(LLVMGetOperand(instruction, input_count(instruction) - 1)))
         return NULL;
     LLVMValueRef array = LLVMIsAAllocaInst(bridge_underlying_object(instruction));
-    return array && LLVMABISizeOfType(pass->layout, LLVMGetAllocatedType(array)) <= MAX_REGISTER_ARRAY_BYTES ? array : NULL;
+    return array && LLVMABISizeOfType(pass->layout, LLVMGetAllocatedType(array)) <= MAX_REGISTER_ARRAY_BYTES ? array
+                                                                                                             : NULL;
 }
 
 static void find_arrays_in_memory(struct unroller *unroller, LLVMValueRef function)
 {
     FOR_FUNCTION_INSTRUCTIONS (instruction, function) {
         LLVMValueRef array = indexed_array(unroller->pass, instruction);
-        if (array && !is_countable(unroller, LLVMGetOperand(instruction, input_count(instruction) - 1), MAX_INDEX_DEPTH))
+        if (array &&
+            !is_countable(unroller, LLVMGetOperand(instruction, input_count(instruction) - 1), MAX_INDEX_DEPTH))
             map_put(unroller->pass->arena, &unroller->arrays_in_memory, array, array);
     }
 }

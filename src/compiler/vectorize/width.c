@@ -215,7 +215,8 @@ static bool is_counter(const struct estimate *e, LLVMValueRef phi)
     return false;
 }
 
-static bool depends_on_iteration(const struct estimate *e, LLVMValueRef value, const struct block *header, unsigned depth)
+static bool depends_on_iteration(const struct estimate *e, LLVMValueRef value, const struct block *header,
+                                 unsigned depth)
 {
     if (!depth || !LLVMIsAInstruction(value) || shape_of(e->shapes, value).kind != SHAPE_VARYING)
         return false;
@@ -255,7 +256,7 @@ static unsigned vectors_per_iteration(const struct estimate *e, const struct blo
         /* A loop that leaps through memory needs several whole cache lines at each stop. */
         if (is_uniform_loop(e->shapes, busiest) ? is_hot && pressure <= 1 : has_even_trips(e->shapes, busiest))
             count *= 2;
-        while (count > 1 && count * pressure > usable_registers(e->pass))
+        while (count > 1 && count * pressure > usable_registers(e->pass) * (is_chasing(e, busiest) ? 2 : 1))
             count /= 2;
     }
     while (count > 1 && count * e->size > (is_hot ? MAX_UNROLLED_OPERATIONS : MAX_QUICK_OPERATIONS))
