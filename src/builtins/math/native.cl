@@ -26,17 +26,17 @@ BUILTIN float native_exp10(float x)
 /* The logarithms are defined for positive normal numbers. */
 BUILTIN float native_log(float x)
 {
-    return log_of_normal(x, 1, BASE_E);
+    return natural_log(split_near_one(x, 1));
 }
 
 BUILTIN float native_log2(float x)
 {
-    return log_of_normal(x, 1, BASE_2);
+    return binary_log(split_near_one(x, 1));
 }
 
 BUILTIN float native_log10(float x)
 {
-    return log_of_normal(x, 1, BASE_10);
+    return decimal_log(split_near_one(x, 1));
 }
 
 BUILTIN float native_powr(float x, float y)

@@ -36,12 +36,11 @@ HELPER real small_power(real x, int n)
     return (n & 1 ? x : 1) * (n & 2 ? x2 : 1) * ((n & 4 ? x4 : 1) * (n & 8 ? x4 * x4 : 1));
 }
 
-/* The logarithm's low part is infinite for an x of zero or infinity, so `y_low` leaves it alone. */
-HELPER real general_power(real x, real y, real y_low)
+/* x^y for x >= 0. The logarithm's low part may be infinite, so the exponent's low part leaves it alone. */
+HELPER real precise_power(real x, struct pair y)
 {
     struct pair logarithm = precise_log(x);
-    real rest = y * logarithm.low;
-    return exp_of_product(y, logarithm.high, y_low == 0 ? rest : multiply_add(y_low, logarithm.high, rest), 1);
+    return exp_of_product(y.high, logarithm.high, multiply_add(y.high, logarithm.low, y.low * logarithm.high), 1);
 }
 
 /* x^y for x >= 0. Small multiples of 1/2 are mostly constants: they leave a few instructions, and 10^3 is exact. */
@@ -51,23 +50,32 @@ HELPER real power_of_magnitude(real x, real y)
         return small_power(x, (int)y) * (is_whole(y) ? 1 : square_root(x));
     if (IS_RELAXED)
         return native_powr((float)x, (float)y);
-    return general_power(x, within(y, 0x1p100f), 0);
+    struct pair logarithm = precise_log(x);
+    /* This changes no result, and keeps the products finite. */
+    y = within(y, 0x1p100f);
+    return exp_of_product(y, logarithm.high, y * logarithm.low, 1);
 }
 
 BUILTIN real pow(real x, real y)
 {
-    real magnitude = power_of_magnitude(absolute(x), y);
-    bool is_odd = is_whole(y) && !is_whole(0.5f * y);
-    bool is_complex = x < 0 && x > -INFINITY && !is_whole(y);
-    return is_complex ? NAN : x == 1 ? 1 : flip_sign(magnitude, is_odd ? sign_of(x) : 0);
+    real result = power_of_magnitude(absolute(x), y);
+    if (RARELY(sign_of(x) || y != y)) {
+        bool is_odd = is_whole(y) && !is_whole(0.5f * y);
+        bool is_complex = !is_whole(y) && !is_outside(-x, from_bits(1), REAL_MAX);
+        result = is_complex ? NAN : x == 1 ? 1 : flip_sign(result, is_odd ? sign_of(x) : 0);
+    }
+    return result;
 }
 
 BUILTIN real powr(real x, real y)
 {
-    real magnitude = power_of_magnitude(absolute(x), y);
-    /* 0^0, inf^0 and 1^inf */
-    bool is_indeterminate = (y == 0 && (x == 0 || x == INFINITY)) || (x == 1 && absolute(y) == INFINITY);
-    return x >= 0 && !is_indeterminate ? magnitude : NAN;
+    real result = power_of_magnitude(absolute(x), y);
+    if (RARELY(is_outside(x, REAL_MIN, REAL_MAX) || absolute(y) == INFINITY)) {
+        /* 0^0, inf^0 and 1^inf */
+        bool is_indeterminate = x == 1 || (y == 0 && (x == 0 || x == INFINITY));
+        result = x >= 0 && !is_indeterminate ? result : NAN;
+    }
+    return result;
 }
 
 BUILTIN real pown(real x, int n)
@@ -76,12 +84,12 @@ BUILTIN real pown(real x, int n)
         return small_power(x, n);
     /* A float holds only the upper 24 bits of a large exponent. */
     int low = PICK(n > -0x1000000 && n < 0x1000000 ? 0 : n & 0xff, 0);
-    return flip_sign(general_power(absolute(x), n - low, low), n & 1 ? sign_of(x) : 0);
+    return flip_sign(precise_power(absolute(x), (struct pair){n - low, low}), n & 1 ? sign_of(x) : 0);
 }
 
 BUILTIN real rootn(real x, int n)
 {
     real y = 1 / (real)n;
-    real magnitude = general_power(absolute(x), y, fused(-y, n, 1) * y);
+    real magnitude = precise_power(absolute(x), (struct pair){y, fused(-y, n, 1) * y});
     return n & 1 ? with_sign(magnitude, x) : n == 0 || x < 0 ? NAN : magnitude;
 }
