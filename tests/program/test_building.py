@@ -158,3 +158,20 @@ def test_many_threads_build_at_once():
     with ThreadPoolExecutor(6) as pool:
         built = list(pool.map(lambda n: build(VALUE % n), range(100, 112)))
     assert [result(each) for each in built] == list(range(100, 112))
+
+
+def test_sub_devices_share_their_parents_build_but_never_run_another_devices_options(device):
+    parts = device.create_sub_devices([cl.device_partition_property.EQUALLY, 1]) if device.max_compute_units > 1 else []
+    if len(parts) < 2:
+        pytest.skip("needs two compute units")
+    devices = [device, *parts[:2]]
+    built = cl._cl._Program(cl.Context(devices), VALUE % "N")
+
+    def statuses_after(options, *chosen):
+        built._build(options, list(chosen))
+        return [built.get_build_info(each, cl.program_build_info.STATUS) for each in devices]
+
+    success, none = programs.BUILD_SUCCESS, programs.BUILD_NONE
+    assert statuses_after(b"-DN=1", device) == [success] * 3
+    assert statuses_after(b"-DN=2", parts[0]) == [none, success, none]
+    assert statuses_after(b"-DN=2", parts[1]) == [none, success, success]

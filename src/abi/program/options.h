@@ -37,7 +37,8 @@ struct build_options {
     char error[160];
 };
 
-/* On failure `error` names the cause. Call options_free() either way. `text` may be NULL. */
+/* On failure `error` names the cause, and `words` is NULL if that is a lack of memory. Call options_free() either way.
+ * `text` may be NULL. */
 bool options_parse(struct build_options *options, const char *text, enum option_stage stage);
 void options_free(struct build_options *options);
 

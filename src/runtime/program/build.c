@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "abi/program/options.h"
+#include "runtime/device.h"
 #include "runtime/error.h"
 #include "runtime/program/compile.h"
 #include "runtime/settings.h"
@@ -39,7 +40,7 @@ static void run_request(struct job *job, enum request_kind kind, struct request_
     if (inputs)
         compile_to_ir(job->request, &job->response);
     else
-        response_fail(&job->response, "out of memory");
+        response_fail_for_memory(&job->response);
 }
 
 static void compile_source(struct job *job)
@@ -109,7 +110,9 @@ static bool read_options(struct job *job)
     struct build_options options;
     enum build_step step = job->build->step;
     bool valid = options_parse(&options, job->request.options, step == BUILD_LINK ? STAGE_LINK : STAGE_COMPILE);
-    if (!valid)
+    if (!options.words)
+        response_fail_for_memory(&job->response);
+    else if (!valid)
         response_fail(&job->response, "%s", options.error);
     job->option_flags = options.flags & ~(uint32_t)(OPTION_CREATE_LIBRARY | OPTION_ENABLE_LINK_OPTIONS);
     job->type = step == BUILD_OBJECT ? BINARY_OBJECT : BINARY_EXECUTABLE;
@@ -126,6 +129,7 @@ static struct module *make_module(struct job *job, char **log)
     if (!*log || !job->response.reply.succeeded)
         return NULL;
     struct module *module = module_create(job->type, job->option_flags, job->request.options, &job->response);
+    job->response.lacks_memory = !module;
     if (!module || job->type != BINARY_EXECUTABLE || module_activate(module, job->has_shortcut ? &job->shortcut : NULL))
         return module;
     free(*log);
@@ -134,10 +138,21 @@ static struct module *make_module(struct job *job, char **log)
     return NULL;
 }
 
+/* What is built for a device is built for its sub-devices. */
+static bool is_built_for(cl_program program, struct device_list devices, cl_device_id device)
+{
+    for (; device; device = device->parent)
+        for (cl_uint i = 0; i < devices.count; i++)
+            if (program->devices[program_device_index(program, devices.devices[i])] == device)
+                return true;
+    return !devices.count;
+}
+
 static void set_statuses(cl_program program, struct device_list devices, cl_build_status status)
 {
-    for (cl_uint i = 0; i < (devices.count ? devices.count : program->device_count); i++)
-        program->statuses[devices.count ? program_device_index(program, devices.devices[i]) : (int)i] = status;
+    for (cl_uint i = 0; i < program->device_count; i++)
+        if (is_built_for(program, devices, program->devices[i]))
+            program->statuses[i] = status;
 }
 
 static cl_int begin(struct job *job)
@@ -213,7 +228,7 @@ static cl_int run_job(struct job *job)
     char *log;
     struct module *module = make_module(job, &log);
     /* The context's callback may ask for the log, so the report comes last, from a copy. */
-    char *cause = module || !log ? NULL : strdup(log);
+    char *cause = module || !log || job->response.lacks_memory ? NULL : strdup(log);
     finish(job, module, log);
     if (module)
         return CL_SUCCESS;

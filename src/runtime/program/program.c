@@ -108,12 +108,8 @@ int program_device_index(cl_program program, cl_device_id device)
 
 bool program_runs_on(cl_program program, cl_device_id device)
 {
-    for (; device; device = device->parent) {
-        int index = own_index(program, device);
-        if (index >= 0 && program->statuses[index] == CL_BUILD_SUCCESS)
-            return true;
-    }
-    return false;
+    int index = program_device_index(program, device);
+    return index >= 0 && program->statuses[index] == CL_BUILD_SUCCESS;
 }
 
 struct module *program_module(cl_program program)

@@ -19,7 +19,7 @@ void response_copy(struct response *response, struct reply *reply)
     struct wire copy = {0};
     wire_reply(&copy, reply);
     if (!response_decode(response, copy.output, wire_written(&copy)))
-        response_fail(response, "out of memory");
+        response_fail_for_memory(response);
 }
 
 void response_fail(struct response *response, const char *format, ...)
@@ -30,11 +30,19 @@ void response_fail(struct response *response, const char *format, ...)
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
 
-    response_free(response);
     char *log;
-    if (asprintf(&log, "error: %s\n", cause) >= 0)
-        response->storage = log;
-    response->reply.log = response->storage ? log : "error: out of memory\n";
+    if (asprintf(&log, "error: %s\n", cause) < 0) {
+        response_fail_for_memory(response);
+        return;
+    }
+    response_free(response);
+    *response = (struct response){.reply.log = log, .storage = log};
+}
+
+void response_fail_for_memory(struct response *response)
+{
+    response_free(response);
+    *response = (struct response){.reply.log = "error: out of memory\n", .lacks_memory = true};
 }
 
 void response_free(struct response *response)

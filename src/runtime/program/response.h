@@ -9,6 +9,7 @@ struct response {
     struct reply reply;
     struct wire wire; /* its input is the encoded reply */
     void *storage;
+    bool lacks_memory; /* it failed because an allocation of this process did */
 };
 
 /* Takes over `storage`, which holds `message`. A malformed message gives false and leaves the response empty. */
@@ -17,6 +18,7 @@ bool response_decode(struct response *response, void *storage, struct bytes mess
 void response_copy(struct response *response, struct reply *reply);
 /* Replaces the response by a failure with one line in its log. */
 __attribute__((format(printf, 2, 3))) void response_fail(struct response *response, const char *format, ...);
+void response_fail_for_memory(struct response *response);
 void response_free(struct response *response);
 
 #endif

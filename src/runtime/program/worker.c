@@ -256,8 +256,10 @@ static void ask(struct worker *worker, struct request request, const struct port
     wire_u64(&message, &size);
     wire_request(&message, &request);
     size = message.position - sizeof size;
-    if (message.failed || size > MESSAGE_MAX_BYTES) {
-        response_fail(response, "the program is too large to send to the compiler");
+    if (message.failed) {
+        response_fail_for_memory(response);
+    } else if (size > MESSAGE_MAX_BYTES) {
+        response_fail(response, "the inputs exceed the limit of %d MiB", MESSAGE_MAX_BYTES >> 20);
     } else {
         memcpy(message.output, &size, sizeof size);
         exchange(worker, wire_written(&message), response);
