@@ -1,6 +1,6 @@
 if get_option('fuzzers')
     executable(
-        'fuzz-spirv', 'fuzz_spirv.c', spirv_sources, compiler_support_sources,
+        'fuzz-spirv', 'fuzz_spirv.c', spirv_sources, compiler_support_sources, worker_support_sources,
         '../../src/abi/spirv/module.c', '../../src/abi/spirv/support.c', '../../src/bridge/support.cpp',
         '../../src/compiler/frontend/ir.c', '../../src/compiler/library/name.c',
         include_directories: source_root,

@@ -84,6 +84,14 @@ def test_pipes():
     assert sorted(received) == [0, 1, 2, 3, 4, 64]
 
 
+def test_device_side_enqueue():
+    flags = cl.command_queue_properties
+    on_device = flags.OUT_OF_ORDER_EXEC_MODE_ENABLE | flags.ON_DEVICE | flags.ON_DEVICE_DEFAULT
+    default_queue = cl.CommandQueue(context(), properties=[cl.queue_properties.PROPERTIES, on_device])
+    assert run_on_zeros(build(module("enqueue")), 10)[:6] == [40, 41, 42, 43, 44, 45]
+    del default_queue
+
+
 def test_imports_that_dpcpp_leaves():
     assert run_on_zeros(build(module("imports")), 10, size=10) == [0, 0, 0, 1, 1, 2, 2, 0, 0, 0]
 
@@ -101,18 +109,26 @@ def test_senseless_debug_information_does_not_stop_a_build():
     assert run_on_zeros(build(module("debug")), 1) == [5]
 
 
-@pytest.mark.parametrize(("name", "place"), [("control", "control.cl:7:"), ("debug", "caller.cpp:31:")])
-def test_source_lines_reach_the_ir(name, place, tmp_path):
-    (tmp_path / "module.spv").write_bytes(module(name))
-    text = harness.run_program("weftcl-compiler", tmp_path / "module.spv", "--emit", "portable").stdout
-    file, line, _ = place.split(":")
+def portable_ir(name, folder, options=""):
+    (folder / "module.spv").write_bytes(module(name))
+    return harness.run_program("weftcl-compiler", folder / "module.spv", "--emit=portable", "--options", options).stdout
+
+
+@pytest.mark.parametrize(("name", "file", "line"), [("control", "control.cl", 7), ("debug", "caller.cpp", 31)])
+def test_source_lines_reach_the_ir(name, file, line, tmp_path):
+    text = portable_ir(name, tmp_path)
     assert f'!DIFile(filename: "{file}"' in text
     assert f"!DILocation(line: {line}," in text
 
 
-def test_only_what_a_kernel_uses_reaches_the_ir(tmp_path):
-    (tmp_path / "module.spv").write_bytes(module("control"))
-    text = harness.run_program("weftcl-compiler", tmp_path / "module.spv", "--emit", "portable").stdout
+def test_variables_reach_the_ir(tmp_path):
+    text = portable_ir("debug", tmp_path, "-g")
+    assert text.count('!DILocalVariable(name: "count"') == 1
+    assert '!DIBasicType(name: "int", size: 32, encoding: DW_ATE_signed)' in text
+
+
+def test_what_the_vectorizer_needs_reaches_the_ir(tmp_path):
+    text = portable_ir("control", tmp_path)
     assert text.count("call spir_func i64 @cl.get_global_id.uint") == 1
     assert text.count("add nsw") == 2
     assert "getelementptr inbounds" in text

@@ -7,7 +7,7 @@
 static LLVMValueRef next_index(struct reader *reader)
 {
     LLVMValueRef index = spv_next_value(reader);
-    if (!spv_is(LLVMTypeOf(index), LLVMIntegerTypeKind))
+    if (!is_kind(LLVMTypeOf(index), LLVMIntegerTypeKind))
         spv_fail(reader->emitter, "an index is not an integer");
     return index;
 }
@@ -23,7 +23,7 @@ static void define_built_in_pointer(struct reader *reader, const struct id *base
 static LLVMValueRef advance(struct reader *reader, LLVMValueRef offset, LLVMTypeRef type, LLVMValueRef index)
 {
     LLVMTypeRef word = LLVMTypeOf(offset);
-    LLVMValueRef size = spv_number(word, LLVMABISizeOfType(reader->emitter->layout, type));
+    LLVMValueRef size = constant_of(word, LLVMABISizeOfType(reader->emitter->layout, type));
     index = LLVMBuildIntCast2(reader->builder, index, word, true, "");
     return LLVMBuildAdd(reader->builder, offset, LLVMBuildMul(reader->builder, index, size, ""), "");
 }
@@ -42,10 +42,10 @@ static void read_access_chain(struct reader *reader, bool has_element, bool is_i
         pointer = advance(reader, pointer, type, indices.items[0]);
     while (spv_has_operand(reader)) {
         LLVMValueRef index = next_index(reader);
-        if (spv_is(type, LLVMStructTypeKind)) {
+        if (is_kind(type, LLVMStructTypeKind)) {
             type = spv_member_type(emitter, type, spv_constant(emitter, index));
             index = spv_to_width(emitter, index, 32);
-        } else if (spv_is(type, LLVMArrayTypeKind) || spv_is(type, LLVMVectorTypeKind)) {
+        } else if (is_kind(type, LLVMArrayTypeKind) || is_kind(type, LLVMVectorTypeKind)) {
             type = LLVMGetElementType(type);
         } else {
             spv_fail(emitter, "it has too many indices");

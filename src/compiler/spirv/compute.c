@@ -34,6 +34,8 @@ static void read_decorations(struct reader *reader, struct operation *operation)
 static LLVMValueRef next_argument(struct reader *reader, struct operation *operation)
 {
     const struct id *id = spv_next_id(reader);
+    if (id->kind == ID_FUNCTION)
+        return id->value; /* a block to enqueue */
     LLVMValueRef value = spv_value(reader, id);
     if (!operation->pointee && id->type->pointee && LLVMTypeIsSized(id->type->pointee->llvm))
         operation->pointee = id->type->pointee->llvm;

@@ -17,13 +17,13 @@ static const uint64_t *specialization(struct reader *reader)
 static LLVMValueRef read_bool(struct reader *reader, bool value)
 {
     const uint64_t *given = specialization(reader);
-    return spv_number(spv_integer(reader->emitter, 1, 1), given ? *given != 0 : value);
+    return constant_of(spv_integer(reader->emitter, 1, 1), given ? *given != 0 : value);
 }
 
 LLVMValueRef spv_next_number(struct reader *reader, LLVMTypeRef type, const uint64_t *replacement)
 {
     unsigned bits = spv_bits(type), count = (bits + 63) / 64;
-    if (bits < 2 || spv_length(type) != 1)
+    if (bits < 2 || element_count(type) != 1)
         spv_fail(reader->emitter, "the type is not a number");
     uint64_t *words = ARENA_NEW(reader->arena, uint64_t, count);
     for (unsigned bit = 0; bit < bits; bit += 32)
@@ -36,9 +36,9 @@ LLVMValueRef spv_next_number(struct reader *reader, LLVMTypeRef type, const uint
 
 static bool holds_image(LLVMTypeRef type)
 {
-    if (spv_is(type, LLVMArrayTypeKind))
+    if (is_kind(type, LLVMArrayTypeKind))
         return holds_image(LLVMGetElementType(type));
-    for (unsigned i = 0; spv_is(type, LLVMStructTypeKind) && i < LLVMCountStructElementTypes(type); i++)
+    for (unsigned i = 0; is_kind(type, LLVMStructTypeKind) && i < LLVMCountStructElementTypes(type); i++)
         if (holds_image(LLVMStructGetTypeAtIndex(type, i)))
             return true;
     return spv_is_handle(type, "spirv.Image");
@@ -46,7 +46,7 @@ static bool holds_image(LLVMTypeRef type)
 
 LLVMValueRef spv_null(struct reader *reader, LLVMTypeRef type)
 {
-    if (spv_is(type, LLVMVoidTypeKind) || holds_image(type))
+    if (is_kind(type, LLVMVoidTypeKind) || holds_image(type))
         spv_fail(reader->emitter, "the type has no null value");
     return LLVMConstNull(type);
 }
@@ -78,7 +78,8 @@ static bool has_undefined_operand(struct reader *reader)
     const struct grammar_entry *grammar = reader->grammar;
     if (grammar->number == SpvOpSpecConstantOp)
         grammar = grammar_find(&grammar_instructions, spv_word_of(reader, &operands));
-    for (const char *kind = grammar ? grammar->operands : ""; *kind && operands.next < operands.end; kind += kind[1] != '\0') {
+    for (const char *kind = grammar ? grammar->operands : ""; *kind && operands.next < operands.end;
+         kind += kind[1] != '\0') {
         uint32_t word = *operands.next++;
         if (*kind == 'i' && spv_id(reader, word)->kind == ID_UNDEFINED)
             return true;

@@ -43,7 +43,7 @@ static void read_switch(struct reader *reader)
 {
     LLVMValueRef selector = spv_next_value(reader);
     LLVMTypeRef type = LLVMTypeOf(selector);
-    if (!spv_is(type, LLVMIntegerTypeKind))
+    if (!is_kind(type, LLVMIntegerTypeKind))
         spv_fail(reader->emitter, "the selector is not an integer");
     LLVMValueRef branch = LLVMBuildSwitch(reader->builder, selector, next_block(reader), 0);
     while (spv_has_operand(reader)) {
@@ -56,7 +56,7 @@ static void read_return(struct reader *reader)
 {
     LLVMTypeRef expected = LLVMGetReturnType(LLVMGlobalGetValueType(reader->function->value));
     LLVMValueRef value = reader->grammar->number == SpvOpReturnValue ? spv_next_value(reader) : NULL;
-    if (value ? LLVMTypeOf(value) != expected : !spv_is(expected, LLVMVoidTypeKind))
+    if (value ? LLVMTypeOf(value) != expected : !is_kind(expected, LLVMVoidTypeKind))
         spv_fail(reader->emitter, "it does not fit the function's return type");
     if (value)
         LLVMBuildRet(reader->builder, value);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "compiler/frontend/ir.h"
-#include "compiler/spirv/reader.h"
+#include "compiler/spirv/debug.h"
 
 struct place {
     struct id *file; /* a string */
@@ -16,32 +16,63 @@ static uint32_t word_at(struct operands operands, size_t index)
     return index < (size_t)(operands.end - operands.next) ? operands.next[index] : 0;
 }
 
-static uint32_t constant_at(struct reader *reader, struct operands operands, size_t index)
+struct id *spv_debug_id(struct reader *reader, const struct id *instruction, size_t index)
 {
-    const struct id *id = spv_id(reader, word_at(operands, index));
+    return spv_id(reader, word_at(instruction->debug.operands, index));
+}
+
+const char *spv_debug_text(struct reader *reader, const struct id *instruction, size_t index)
+{
+    const struct id *id = spv_debug_id(reader, instruction, index);
+    return id->kind == ID_STRING ? id->name : "";
+}
+
+uint64_t spv_debug_constant(struct reader *reader, const struct id *instruction, size_t index)
+{
+    const struct id *id = spv_debug_id(reader, instruction, index);
     bool is_number = id->kind == ID_VALUE && LLVMIsAConstantInt(id->value) && spv_bits(id->type->llvm) <= 64;
     return is_number ? LLVMConstIntGetZExtValue(id->value) : 0;
 }
 
-/* Whether the instruction at `at` gives a place. */
-static bool find_place(struct reader *reader, const uint32_t *at, struct place *place)
+uint64_t spv_debug_number(struct reader *reader, const struct id *instruction, size_t index)
 {
-    enum { SET = 2, NUMBER, SOURCE, FIRST_LINE, LAST_LINE, FIRST_COLUMN };
+    return instruction->has_constant_operands ? spv_debug_constant(reader, instruction, index)
+                                              : word_at(instruction->debug.operands, index);
+}
+
+/* The instruction at `at`, if it is an extended one of a debug set; otherwise an id that is not defined. */
+static struct id debug_instruction(struct reader *reader, const uint32_t *at)
+{
+    enum { SET = 3, NUMBER, OPERANDS };
+    uint32_t opcode = *at & SpvOpCodeMask, length = *at >> SpvWordCountShift;
+    if ((opcode != SpvOpExtInst && opcode != SpvOpExtInstWithForwardRefsKHR) || length < OPERANDS ||
+        spv_id(reader, at[SET])->kind != ID_DEBUG_SET)
+        return (struct id){0};
+    return (struct id){
+        .kind = ID_DEBUG_INSTRUCTION,
+        .debug = {at[NUMBER], {at + OPERANDS, at + length}},
+        .has_constant_operands = spv_id(reader, at[SET])->has_constant_operands,
+    };
+}
+
+/* The line is 0 unless the instruction at `at` gives a place. */
+static struct place place_at(struct reader *reader, const uint32_t *at)
+{
+    enum { SOURCE, FIRST_LINE, LAST_LINE, FIRST_COLUMN };
     struct operands operands = {at + 1, at + (*at >> SpvWordCountShift)};
-    uint32_t opcode = *at & SpvOpCodeMask;
-    if (opcode == SpvOpLine) {
-        *place = (struct place){spv_id(reader, word_at(operands, 0)), word_at(operands, 1), word_at(operands, 2)};
-    } else if (opcode == SpvOpExtInst && spv_id(reader, word_at(operands, SET))->kind == ID_DEBUG_SET &&
-               word_at(operands, NUMBER) == NonSemanticShaderDebugInfo100DebugLine) {
-        *place = (struct place){spv_id(reader, word_at(operands, SOURCE)), constant_at(reader, operands, FIRST_LINE),
-                                constant_at(reader, operands, FIRST_COLUMN)};
-        /* DPC++ names the string itself. */
-        if (place->file->kind == ID_DEBUG_INSTRUCTION)
-            place->file = spv_id(reader, word_at(place->file->debug.operands, 0));
-    } else {
-        return false;
+    struct id extended = debug_instruction(reader, at);
+    struct place place = {0};
+    if ((*at & SpvOpCodeMask) == SpvOpLine) {
+        place = (struct place){spv_id(reader, word_at(operands, 0)), word_at(operands, 1), word_at(operands, 2)};
+    } else if (extended.debug.kind == NonSemanticShaderDebugInfo100DebugLine) {
+        place =
+            (struct place){spv_debug_id(reader, &extended, SOURCE), spv_debug_constant(reader, &extended, FIRST_LINE),
+                           spv_debug_constant(reader, &extended, FIRST_COLUMN)};
+        /* DPC++ names the string itself, not a DebugSource. */
+        if (place.file->kind == ID_DEBUG_INSTRUCTION)
+            place.file = spv_debug_id(reader, place.file, 0);
     }
-    return place->file->kind == ID_STRING;
+    return place.file && place.file->kind == ID_STRING ? place : (struct place){0};
 }
 
 static LLVMMetadataRef file_of(struct reader *reader, struct id *string)
@@ -78,9 +109,8 @@ void spv_begin_lines(struct reader *reader, LLVMValueRef function, const uint32_
     if (!reader->debug_builder)
         begin_unit(reader);
     struct place place = {0};
-    for (struct place found; !place.line && (*at & SpvOpCodeMask) != SpvOpFunctionEnd; at += *at >> SpvWordCountShift)
-        if (find_place(reader, at, &found))
-            place = found;
+    for (; !place.line && (*at & SpvOpCodeMask) != SpvOpFunctionEnd; at += *at >> SpvWordCountShift)
+        place = place_at(reader, at);
 
     LLVMMetadataRef file = place.file ? file_of(reader, place.file) : reader->unknown_file;
     LLVMMetadataRef type = LLVMDIBuilderCreateSubroutineType(reader->debug_builder, file, NULL, 0, LLVMDIFlagZero);
@@ -94,21 +124,30 @@ void spv_begin_lines(struct reader *reader, LLVMValueRef function, const uint32_
 
 bool spv_read_debug(struct reader *reader)
 {
-    struct place place;
     LLVMMetadataRef subprogram = reader->function ? LLVMGetSubprogram(reader->function->value) : NULL;
-    if (subprogram && find_place(reader, reader->instruction, &place) && place.line)
+    struct place place = place_at(reader, reader->instruction);
+    if (subprogram && place.line)
         move_to(reader, subprogram, place);
 
-    uint32_t opcode = reader->grammar->number;
-    if (opcode != SpvOpExtInst && opcode != SpvOpExtInstWithForwardRefsKHR)
-        return opcode == SpvOpLine || opcode == SpvOpNoLine || opcode == SpvOpNop;
-    const struct id *set = spv_id(reader, word_at(reader->operands, 0));
-    if (set->kind == ID_DEBUG_SET && reader->result->kind == ID_UNDEFINED &&
-        reader->operands.end - reader->operands.next >= 2) {
-        struct id *id = spv_define(reader, ID_DEBUG_INSTRUCTION);
-        id->debug =
-            (struct decoration){word_at(reader->operands, 1), {reader->operands.next + 2, reader->operands.end}};
-        id->has_constant_operands = set->has_constant_operands;
+    struct id extended = debug_instruction(reader, reader->instruction);
+    if (subprogram && reader->emitter->pass->is_debugged &&
+        extended.debug.kind == NonSemanticShaderDebugInfo100DebugDeclare)
+        spv_declare_variable(reader, &extended);
+    if (extended.kind == ID_DEBUG_INSTRUCTION) {
+        if (reader->result->kind == ID_UNDEFINED) {
+            struct id *id = spv_define(reader, ID_DEBUG_INSTRUCTION);
+            id->debug = extended.debug;
+            id->has_constant_operands = extended.has_constant_operands;
+        }
+        return true;
     }
-    return set->kind == ID_DEBUG_SET || set->kind == ID_NON_SEMANTIC_SET;
+    switch (reader->grammar->number) {
+    case SpvOpExtInst:
+    case SpvOpExtInstWithForwardRefsKHR:
+        return spv_id(reader, word_at(reader->operands, 0))->kind == ID_NON_SEMANTIC_SET;
+    case SpvOpLine:
+    case SpvOpNoLine:
+    case SpvOpNop: return true;
+    default: return false;
+    }
 }

@@ -9,13 +9,13 @@ static void declare_function(struct reader *reader)
     struct emitter *emitter = reader->emitter;
     uint32_t control = spv_next_word(reader);
     LLVMTypeRef type = spv_next_type(reader)->llvm;
-    if (!spv_is(type, LLVMFunctionTypeKind))
+    if (!is_kind(type, LLVMFunctionTypeKind))
         spv_fail(emitter, "its type is not a function type");
     struct id *id = spv_define(reader, ID_FUNCTION);
     id->value = spv_add_function(emitter, type, LLVMSPIRFUNCCallConv);
     id->is_imported = spv_link(reader, id, id->value);
     if (control & SpvFunctionControlDontInlineMask)
-        spv_add_attribute(emitter, id->value, LLVMAttributeFunctionIndex, "noinline", 0);
+        add_attribute(emitter->pass, id->value, LLVMAttributeFunctionIndex, "noinline", 0);
     reader->function = id;
 }
 
@@ -40,9 +40,9 @@ static void declare_parameter(struct reader *reader)
     if (spv_has_parameter_attribute(id, SpvFunctionParameterAttributeByVal))
         spv_pass_by_value(reader, function->value, index, spv_pointee(reader, id->type));
     if (spv_has_parameter_attribute(id, SpvFunctionParameterAttributeNoAlias))
-        spv_add_attribute(reader->emitter, function->value, index + 1, "noalias", 0);
+        add_attribute(reader->emitter->pass, function->value, index + 1, "noalias", 0);
     if (spv_alignment(reader, id))
-        spv_add_attribute(reader->emitter, function->value, index + 1, "align", spv_alignment(reader, id));
+        add_attribute(reader->emitter->pass, function->value, index + 1, "align", spv_alignment(reader, id));
 }
 
 void spv_declare_functions(struct reader *reader, const uint32_t *at)

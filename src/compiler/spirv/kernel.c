@@ -29,7 +29,7 @@ static LLVMMetadataRef number_metadata(struct reader *reader, uint32_t number)
 
 static bool is_aggregate(LLVMTypeRef type)
 {
-    return spv_is(type, LLVMStructTypeKind) || spv_is(type, LLVMArrayTypeKind);
+    return is_kind(type, LLVMStructTypeKind) || is_kind(type, LLVMArrayTypeKind);
 }
 
 static const char *plain_type_name(struct reader *reader, const struct id *type)

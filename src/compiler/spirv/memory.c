@@ -49,7 +49,7 @@ static LLVMValueRef with_access(struct reader *reader, LLVMValueRef instruction)
 static LLVMValueRef as_pointer(struct reader *reader, const struct id *id)
 {
     LLVMValueRef pointer = spv_value(reader, id);
-    if (!spv_is(LLVMTypeOf(pointer), LLVMPointerTypeKind))
+    if (!is_kind(LLVMTypeOf(pointer), LLVMPointerTypeKind))
         spv_fail(reader->emitter, "%%%u is not a pointer", id->number);
     return pointer;
 }
@@ -95,7 +95,8 @@ void spv_read_global_variable(struct reader *reader)
     LLVMValueRef variable = LLVMAddGlobalInAddressSpace(reader->emitter->module, type, "", space);
     if (!spv_link(reader, id, variable))
         LIST_PUSH(reader->arena, reader->variables, reader->instruction);
-    bool is_constant = space == SPACE_CONSTANT || (spv_has_operand(reader) && spv_decoration(id, SpvDecorationConstant, NULL));
+    bool is_constant =
+        space == SPACE_CONSTANT || (spv_has_operand(reader) && spv_decoration(id, SpvDecorationConstant, NULL));
     LLVMSetGlobalConstant(variable, is_constant && space != SPACE_LOCAL);
     align_variable(reader, variable, type);
     set_host_name(reader, variable);
@@ -134,11 +135,11 @@ static void read_private_variable(struct reader *reader)
 static void load_built_in(struct reader *reader, const struct id *pointer, LLVMTypeRef type)
 {
     LLVMValueRef offset = spv_built_in_offset(reader, pointer);
-    if (spv_length(type) > 1 && LLVMIsNull(offset)) {
+    if (element_count(type) > 1 && LLVMIsNull(offset)) {
         spv_define(reader, ID_BUILT_IN_VECTOR)->built_in = pointer->built_in;
         return;
     }
-    LLVMValueRef size = spv_number(LLVMTypeOf(offset), spv_built_in_element_size(reader->emitter, pointer->built_in));
+    LLVMValueRef size = constant_of(LLVMTypeOf(offset), spv_built_in_element_size(reader->emitter, pointer->built_in));
     LLVMValueRef index = spv_to_width(reader->emitter, LLVMBuildUDiv(reader->builder, offset, size, ""), 32);
     spv_define_value(reader, spv_built_in(reader->emitter, pointer->built_in, type, index));
 }
@@ -166,10 +167,10 @@ static LLVMValueRef next_copy_size(struct reader *reader, const struct id *targe
 {
     struct emitter *emitter = reader->emitter;
     if (reader->grammar->number == SpvOpCopyMemory)
-        return spv_number(spv_integer(emitter, 64, 1),
-                          LLVMABISizeOfType(emitter->layout, spv_pointee(reader, target->type)));
+        return constant_of(spv_integer(emitter, 64, 1),
+                           LLVMABISizeOfType(emitter->layout, spv_pointee(reader, target->type)));
     LLVMValueRef size = spv_next_value(reader);
-    if (!spv_is(LLVMTypeOf(size), LLVMIntegerTypeKind))
+    if (!is_kind(LLVMTypeOf(size), LLVMIntegerTypeKind))
         spv_fail(emitter, "the size is not an integer");
     return spv_to_width(emitter, size, 64);
 }
@@ -181,7 +182,8 @@ static void read_copy(struct reader *reader)
     LLVMValueRef size = next_copy_size(reader, target);
     struct access writing = next_access(reader), reading = spv_has_operand(reader) ? next_access(reader) : writing;
     LLVMValueRef copy = LLVMBuildMemCpy(reader->builder, to, writing.alignment, from, reading.alignment, size);
-    LLVMSetOperand(copy, 3, spv_number(spv_integer(reader->emitter, 1, 1), writing.is_volatile || reading.is_volatile));
+    LLVMSetOperand(copy, 3,
+                   constant_of(spv_integer(reader->emitter, 1, 1), writing.is_volatile || reading.is_volatile));
 }
 
 bool spv_read_memory(struct reader *reader)

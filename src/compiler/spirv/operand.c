@@ -106,7 +106,7 @@ LLVMTypeRef spv_result_type(struct reader *reader)
     if (!reader->type)
         return LLVMVoidTypeInContext(reader->emitter->context);
     LLVMTypeRef type = as_type(reader, reader->type)->llvm;
-    if (!spv_is(type, LLVMVoidTypeKind) && !LLVMTypeIsSized(type))
+    if (!is_kind(type, LLVMVoidTypeKind) && !LLVMTypeIsSized(type))
         spv_fail(reader->emitter, "no value can be of type %%%u", reader->type->number);
     return type;
 }
@@ -153,7 +153,7 @@ void spv_define_value(struct reader *reader, LLVMValueRef value)
 {
     if (!reader->result)
         return;
-    if (spv_is(spv_result_type(reader), LLVMVoidTypeKind)) {
+    if (is_kind(spv_result_type(reader), LLVMVoidTypeKind)) {
         spv_define(reader, ID_WITHOUT_MEANING);
         return;
     }

@@ -71,6 +71,7 @@ struct id {
     /* Debug information. */
     struct decoration debug; /* the extended instruction */
     bool has_constant_operands;
+    bool is_translated;
     LLVMMetadataRef metadata;
 };
 

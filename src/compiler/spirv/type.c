@@ -70,7 +70,7 @@ static LLVMTypeRef read_vector(struct reader *reader)
 {
     LLVMTypeRef element = next_member(reader);
     uint32_t length = spv_next_word(reader);
-    if (!spv_bits(element) || spv_length(element) != 1)
+    if (!spv_bits(element) || element_count(element) != 1)
         spv_fail(reader->emitter, "a vector's components must be bools or numbers");
     if (length < 2 || (length > 4 && length != 8 && length != 16))
         spv_fail(reader->emitter, "vectors of %u components are not supported", length);
@@ -100,7 +100,7 @@ static LLVMTypeRef read_struct(struct reader *reader)
 static LLVMTypeRef read_function(struct reader *reader)
 {
     LLVMTypeRef result = spv_next_type(reader)->llvm;
-    if (!spv_is(result, LLVMVoidTypeKind) && !LLVMTypeIsSized(result))
+    if (!is_kind(result, LLVMVoidTypeKind) && !LLVMTypeIsSized(result))
         spv_fail(reader->emitter, "the return type has no size");
     LIST(LLVMTypeRef) parameters = {0};
     while (spv_has_operand(reader))

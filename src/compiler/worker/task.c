@@ -41,6 +41,7 @@ static void translate(struct task *task, const struct request *request)
 {
     struct pass *pass = &task->pass;
     struct bytes input = request->inputs[0].content;
+    pass->is_debugged = is_debugged(request->options);
     if (request->kind == REQUEST_SOURCE)
         opencl_c_compile(pass, request, &task->reply);
     else if (request->kind == REQUEST_SPIRV)
@@ -48,7 +49,6 @@ static void translate(struct task *task, const struct request *request)
     else
         spirv_read_bitcode(pass, input.data, input.size);
 
-    pass->is_debugged = is_debugged(request->options);
     if (pass->module && !pass->error)
         portable_prepare(pass);
 }

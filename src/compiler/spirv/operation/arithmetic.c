@@ -53,7 +53,7 @@ static LLVMValueRef build_modulo(struct emitter *emitter, const struct operation
 {
     LLVMBuilderRef builder = emitter->builder;
     bool is_float = operation->rule->opcode == SpvOpFMod;
-    LLVMTypeRef integer = spv_integer(emitter, spv_bits(operation->type), spv_length(operation->type));
+    LLVMTypeRef integer = spv_integer(emitter, spv_bits(operation->type), element_count(operation->type));
     LLVMValueRef divisor = operation->operands[1];
     LLVMValueRef rest = is_float ? build_float_remainder(emitter, operation)
                                  : LLVMBuildSRem(builder, operation->operands[0], divisor, "");
@@ -69,9 +69,9 @@ static LLVMValueRef build_modulo(struct emitter *emitter, const struct operation
 static LLVMValueRef build_times_scalar(struct emitter *emitter, const struct operation *operation)
 {
     LLVMValueRef scale = LLVMGetPoison(operation->type);
-    if (LLVMTypeOf(operation->operands[1]) != spv_element(operation->type))
+    if (LLVMTypeOf(operation->operands[1]) != element_type(operation->type))
         spv_fail(emitter, "the scalar is not of the vector's component type");
-    for (unsigned i = 0; i < spv_length(operation->type); i++)
+    for (unsigned i = 0; i < element_count(operation->type); i++)
         scale = spv_insert(emitter, scale, operation->operands[1], i);
     operation->operands[1] = scale;
     return build_binary(emitter, operation);
@@ -80,7 +80,7 @@ static LLVMValueRef build_times_scalar(struct emitter *emitter, const struct ope
 static LLVMValueRef fold(struct emitter *emitter, LLVMOpcode opcode, LLVMValueRef vector)
 {
     LLVMValueRef result = spv_extract(emitter, vector, 0);
-    for (unsigned i = 1; i < spv_length(LLVMTypeOf(vector)); i++)
+    for (unsigned i = 1; i < element_count(LLVMTypeOf(vector)); i++)
         result = LLVMBuildBinOp(emitter->builder, opcode, result, spv_extract(emitter, vector, i), "");
     return result;
 }
@@ -92,7 +92,7 @@ static LLVMValueRef build_fold(struct emitter *emitter, const struct operation *
 
 static LLVMValueRef build_dot(struct emitter *emitter, const struct operation *operation)
 {
-    if (spv_length(LLVMTypeOf(operation->operands[0])) <= 4)
+    if (element_count(LLVMTypeOf(operation->operands[0])) <= 4)
         return spv_call_builtin(emitter, operation->type, "dot", "s", operation->operands, 2);
     return fold(emitter, LLVMFAdd, build_binary(emitter, operation));
 }
@@ -106,12 +106,12 @@ static LLVMValueRef build_integer_dot(struct emitter *emitter, const struct oper
         LLVMValueRef factor = operation->operands[i];
         if (LLVMTypeOf(factor) == spv_integer(emitter, 32, 1))
             factor = LLVMBuildBitCast(emitter->builder, factor, spv_integer(emitter, 8, 4), "");
-        LLVMTypeRef wide = spv_vector(operation->type, spv_length(LLVMTypeOf(factor)));
+        LLVMTypeRef wide = spv_vector(operation->type, element_count(LLVMTypeOf(factor)));
         factors[i] = LLVMBuildIntCast2(emitter->builder, factor, wide, operation->rule->code >> i & 1, "");
     }
     LLVMValueRef sum = fold(emitter, LLVMAdd, LLVMBuildMul(emitter->builder, factors[0], factors[1], ""));
     const char *accumulate = operation->rule->name;
-    return accumulate ? spv_call_intrinsic(emitter, accumulate, VALUES(sum, operation->operands[2])) : sum;
+    return accumulate ? emit_binary_intrinsic(emitter->pass, accumulate, sum, operation->operands[2]) : sum;
 }
 
 /* The low half of a result twice as wide, and its carry, borrow or high half. */
@@ -120,15 +120,15 @@ static LLVMValueRef build_extended(struct emitter *emitter, const struct operati
     LLVMBuilderRef builder = emitter->builder;
     LLVMTypeRef type = LLVMTypeOf(operation->operands[0]);
     unsigned bits = spv_bits(type);
-    LLVMTypeRef wide = spv_integer(emitter, 2 * bits, spv_length(type));
+    LLVMTypeRef wide = spv_integer(emitter, 2 * bits, element_count(type));
     LLVMValueRef x[2];
     for (int i = 0; i < 2; i++)
         x[i] =
             LLVMBuildIntCast2(builder, operation->operands[i], wide, operation->rule->opcode == SpvOpSMulExtended, "");
     LLVMValueRef whole = LLVMBuildBinOp(builder, operation->rule->code, x[0], x[1], "");
-    LLVMValueRef high = LLVMBuildLShr(builder, whole, spv_number(wide, bits), "");
+    LLVMValueRef high = LLVMBuildLShr(builder, whole, constant_of(wide, bits), "");
     if (operation->rule->code == LLVMSub)
-        high = LLVMBuildAnd(builder, high, spv_number(wide, 1), "");
+        high = LLVMBuildAnd(builder, high, constant_of(wide, 1), "");
 
     LLVMValueRef pair = LLVMGetPoison(LLVMStructTypeInContext(emitter->context, (LLVMTypeRef[]){type, type}, 2, false));
     pair = LLVMBuildInsertValue(builder, pair, LLVMBuildTrunc(builder, whole, type, ""), 0, "");
@@ -145,7 +145,9 @@ static LLVMValueRef build_bit_field(struct emitter *emitter, const struct operat
 
 static LLVMValueRef build_intrinsic(struct emitter *emitter, const struct operation *operation)
 {
-    return spv_call_intrinsic(emitter, operation->rule->name, operation->operands, 1);
+    LLVMTypeRef type =
+        is_kind(operation->type, LLVMVoidTypeKind) ? operation->type : LLVMTypeOf(operation->operands[0]);
+    return emit_intrinsic(emitter->pass, operation->rule->name, type, operation->operands, 1);
 }
 
 static LLVMValueRef build_bit_count(struct emitter *emitter, const struct operation *operation)
@@ -167,26 +169,26 @@ static LLVMValueRef build_classify(struct emitter *emitter, const struct operati
 {
     LLVMBuilderRef builder = emitter->builder;
     unsigned bits = spv_bits(LLVMTypeOf(operation->operands[0]));
-    LLVMTypeRef type = spv_integer(emitter, bits, spv_length(operation->type));
+    LLVMTypeRef type = spv_integer(emitter, bits, element_count(operation->type));
     LLVMValueRef x = LLVMBuildBitCast(builder, operation->operands[0], type, "");
     if (operation->rule->opcode == SpvOpSignBitSet)
         return LLVMBuildICmp(builder, LLVMIntSLT, x, LLVMConstNull(type), "");
 
     uint64_t sign = 1ULL << (bits - 1), least_normal = 1ULL << (bits == 16 ? 10 : bits == 32 ? 23 : 52);
     uint64_t infinity = sign - least_normal;
-    x = LLVMBuildAnd(builder, x, spv_number(type, sign - 1), "");
+    x = LLVMBuildAnd(builder, x, constant_of(type, sign - 1), "");
     if (operation->rule->opcode == SpvOpIsNormal) {
-        x = LLVMBuildSub(builder, x, spv_number(type, least_normal), "");
+        x = LLVMBuildSub(builder, x, constant_of(type, least_normal), "");
         infinity -= least_normal;
     }
-    return LLVMBuildICmp(builder, operation->rule->code, x, spv_number(type, infinity), "");
+    return LLVMBuildICmp(builder, operation->rule->code, x, constant_of(type, infinity), "");
 }
 
 static LLVMValueRef build_select(struct emitter *emitter, const struct operation *operation)
 {
     LLVMValueRef *x = operation->operands;
-    unsigned length = spv_length(LLVMTypeOf(x[0]));
-    if (length != 1 && length != spv_length(operation->type))
+    unsigned length = element_count(LLVMTypeOf(x[0]));
+    if (length != 1 && length != element_count(operation->type))
         spv_fail(emitter, "the condition has the wrong length");
     return with_flags(operation, LLVMBuildSelect(emitter->builder, x[0], x[1], x[2], ""));
 }
@@ -199,7 +201,7 @@ static LLVMValueRef build_pointer_difference(struct emitter *emitter, const stru
     LLVMValueRef bytes =
         LLVMBuildSub(emitter->builder, LLVMBuildPtrToInt(emitter->builder, operation->operands[0], word, ""),
                      LLVMBuildPtrToInt(emitter->builder, operation->operands[1], word, ""), "");
-    LLVMValueRef size = spv_number(word, LLVMABISizeOfType(emitter->layout, operation->pointee));
+    LLVMValueRef size = constant_of(word, LLVMABISizeOfType(emitter->layout, operation->pointee));
     return LLVMBuildIntCast2(emitter->builder, LLVMBuildSDiv(emitter->builder, bytes, size, ""), operation->type, true,
                              "");
 }
@@ -211,8 +213,8 @@ static LLVMValueRef build_copy(struct emitter *emitter, const struct operation *
 }
 
 const struct rule spv_arithmetic_rules[] = {
-    {SpvOpSNegate, "i=", .build = build_negate},
-    {SpvOpFNegate, "f=", .build = build_negate},
+    {SpvOpSNegate, "i=", build_negate},
+    {SpvOpFNegate, "f=", build_negate},
     {SpvOpIAdd, "i==", build_binary, .code = LLVMAdd},
     {SpvOpISub, "i==", build_binary, .code = LLVMSub},
     {SpvOpIMul, "i==", build_binary, .code = LLVMMul},
@@ -220,20 +222,20 @@ const struct rule spv_arithmetic_rules[] = {
     {SpvOpSDiv, "i==", build_binary, .code = LLVMSDiv},
     {SpvOpUMod, "i==", build_binary, .code = LLVMURem},
     {SpvOpSRem, "i==", build_binary, .code = LLVMSRem},
-    {SpvOpSMod, "i==", .build = build_modulo},
+    {SpvOpSMod, "i==", build_modulo},
     {SpvOpFAdd, "f==", build_binary, .code = LLVMFAdd},
     {SpvOpFSub, "f==", build_binary, .code = LLVMFSub},
     {SpvOpFMul, "f==", build_binary, .code = LLVMFMul},
     {SpvOpFDiv, "f==", build_binary, .code = LLVMFDiv},
-    {SpvOpFRem, "f==", .build = build_float_remainder},
-    {SpvOpFMod, "f==", .build = build_modulo},
+    {SpvOpFRem, "f==", build_float_remainder},
+    {SpvOpFMod, "f==", build_modulo},
     {SpvOpVectorTimesScalar, "f=F", build_times_scalar, .code = LLVMFMul},
     {SpvOpDot, "Fe0", build_dot, .code = LLVMFMul},
     {SpvOpSDot, "Iy0?I", build_integer_dot, NULL, FIRST_IS_SIGNED | SECOND_IS_SIGNED},
-    {SpvOpUDot, "Iy0?I", .build = build_integer_dot},
+    {SpvOpUDot, "Iy0?I", build_integer_dot},
     {SpvOpSUDot, "Iy0?I", build_integer_dot, NULL, FIRST_IS_SIGNED},
     {SpvOpSDotAccSat, "Iy0=?I", build_integer_dot, "llvm.sadd.sat", FIRST_IS_SIGNED | SECOND_IS_SIGNED},
-    {SpvOpUDotAccSat, "Iy0=?I", build_integer_dot, .name = "llvm.uadd.sat"},
+    {SpvOpUDotAccSat, "Iy0=?I", build_integer_dot, "llvm.uadd.sat"},
     {SpvOpSUDotAccSat, "Iy0=?I", build_integer_dot, "llvm.sadd.sat", FIRST_IS_SIGNED},
     {SpvOpIAddCarry, "*y0", build_extended, .code = LLVMAdd},
     {SpvOpISubBorrow, "*y0", build_extended, .code = LLVMSub},
@@ -246,12 +248,12 @@ const struct rule spv_arithmetic_rules[] = {
     {SpvOpBitwiseOr, "i==", build_binary, .code = LLVMOr},
     {SpvOpBitwiseXor, "i==", build_binary, .code = LLVMXor},
     {SpvOpBitwiseAnd, "i==", build_binary, .code = LLVMAnd},
-    {SpvOpNot, "i=", .build = build_not},
-    {SpvOpBitFieldInsert, "i==II", build_bit_field, .name = "bitfield_insert"},
-    {SpvOpBitFieldSExtract, "i=II", build_bit_field, .name = "bitfield_extract_signed"},
-    {SpvOpBitFieldUExtract, "i=II", build_bit_field, .name = "bitfield_extract_unsigned"},
-    {SpvOpBitReverse, "i=", build_intrinsic, .name = "llvm.bitreverse"},
-    {SpvOpBitCount, "ii", build_bit_count, .name = "llvm.ctpop"},
+    {SpvOpNot, "i=", build_not},
+    {SpvOpBitFieldInsert, "i==II", build_bit_field, "bitfield_insert"},
+    {SpvOpBitFieldSExtract, "i=II", build_bit_field, "bitfield_extract_signed"},
+    {SpvOpBitFieldUExtract, "i=II", build_bit_field, "bitfield_extract_unsigned"},
+    {SpvOpBitReverse, "i=", build_intrinsic, "llvm.bitreverse"},
+    {SpvOpBitCount, "ii", build_bit_count, "llvm.ctpop"},
 
     {SpvOpAny, "Bx", build_fold, .code = LLVMOr},
     {SpvOpAll, "Bx", build_fold, .code = LLVMAnd},
@@ -259,13 +261,13 @@ const struct rule spv_arithmetic_rules[] = {
     {SpvOpIsInf, "bf", build_classify, .code = LLVMIntEQ},
     {SpvOpIsFinite, "bf", build_classify, .code = LLVMIntULT},
     {SpvOpIsNormal, "bf", build_classify, .code = LLVMIntULT},
-    {SpvOpSignBitSet, "bf", .build = build_classify},
+    {SpvOpSignBitSet, "bf", build_classify},
     {SpvOpLogicalEqual, "b==", build_compare, .code = LLVMIntEQ},
     {SpvOpLogicalNotEqual, "b==", build_binary, .code = LLVMXor},
     {SpvOpLogicalOr, "b==", build_binary, .code = LLVMOr},
     {SpvOpLogicalAnd, "b==", build_binary, .code = LLVMAnd},
-    {SpvOpLogicalNot, "b=", .build = build_not},
-    {SpvOpSelect, "*x==", .build = build_select},
+    {SpvOpLogicalNot, "b=", build_not},
+    {SpvOpSelect, "*x==", build_select},
     {SpvOpIEqual, "bi0", build_compare, .code = LLVMIntEQ},
     {SpvOpINotEqual, "bi0", build_compare, .code = LLVMIntNE},
     {SpvOpUGreaterThan, "bi0", build_compare, .code = LLVMIntUGT},
@@ -293,11 +295,11 @@ const struct rule spv_arithmetic_rules[] = {
     {SpvOpFUnordGreaterThanEqual, "bf0", build_compare, .code = LLVMRealUGE},
     {SpvOpPtrEqual, "Bp0", build_compare, .code = LLVMIntEQ},
     {SpvOpPtrNotEqual, "Bp0", build_compare, .code = LLVMIntNE},
-    {SpvOpPtrDiff, "Ip0", .build = build_pointer_difference},
+    {SpvOpPtrDiff, "Ip0", build_pointer_difference},
 
-    {SpvOpCopyObject, "*=", .build = build_copy},
-    {SpvOpExpectKHR, "s==", .build = build_copy},
-    {SpvOpAssumeTrueKHR, "vB", build_intrinsic, .name = "llvm.assume"},
-    {SpvOpArithmeticFenceEXT, "f=", build_intrinsic, .name = "llvm.arithmetic.fence"},
+    {SpvOpCopyObject, "*=", build_copy},
+    {SpvOpExpectKHR, "s==", build_copy},
+    {SpvOpAssumeTrueKHR, "vB", build_intrinsic, "llvm.assume"},
+    {SpvOpArithmeticFenceEXT, "f=", build_intrinsic, "llvm.arithmetic.fence"},
     {0},
 };

@@ -25,7 +25,7 @@ static LLVMAtomicOrdering ordering(struct emitter *emitter, LLVMValueRef semanti
 
 static void check_type(struct emitter *emitter, LLVMTypeRef type)
 {
-    if (spv_length(type) != 1 || !spv_bits(type) || !spv_try_spell(emitter, type, false))
+    if (element_count(type) != 1 || !spv_bits(type) || !spv_try_spell(emitter, type, false))
         spv_fail(emitter, "the value must be a scalar of 8, 16, 32 or 64 bits");
 }
 
@@ -48,7 +48,7 @@ static LLVMValueRef build_load(struct emitter *emitter, const struct operation *
 static LLVMValueRef value_operand(struct emitter *emitter, const struct operation *operation, LLVMTypeRef type,
                                   uint64_t implied)
 {
-    LLVMValueRef value = operation->count > 3 ? operation->operands[3] : spv_number(type, implied);
+    LLVMValueRef value = operation->count > 3 ? operation->operands[3] : constant_of(type, implied);
     check_type(emitter, LLVMTypeOf(value));
     return value;
 }
@@ -110,13 +110,13 @@ static LLVMValueRef build_control_barrier(struct emitter *emitter, const struct 
 }
 
 const struct rule spv_atomic_rules[] = {
-    {SpvOpAtomicLoad, "npII", .build = build_load},
-    {SpvOpAtomicStore, "vpIIn", .build = build_store},
-    {SpvOpAtomicFlagClear, "vpII", .build = build_store},
+    {SpvOpAtomicLoad, "npII", build_load},
+    {SpvOpAtomicStore, "vpIIn", build_store},
+    {SpvOpAtomicFlagClear, "vpII", build_store},
     {SpvOpAtomicFlagTestAndSet, "BpII", build_test_and_set, .code = LLVMAtomicRMWBinOpXchg},
     {SpvOpAtomicExchange, "npII=", build_modify, .code = LLVMAtomicRMWBinOpXchg},
-    {SpvOpAtomicCompareExchange, "IpIII==", .build = build_compare_exchange},
-    {SpvOpAtomicCompareExchangeWeak, "IpIII==", .build = build_compare_exchange},
+    {SpvOpAtomicCompareExchange, "IpIII==", build_compare_exchange},
+    {SpvOpAtomicCompareExchangeWeak, "IpIII==", build_compare_exchange},
     {SpvOpAtomicIIncrement, "IpII", build_modify, .code = LLVMAtomicRMWBinOpAdd},
     {SpvOpAtomicIDecrement, "IpII", build_modify, .code = LLVMAtomicRMWBinOpSub},
     {SpvOpAtomicIAdd, "IpII=", build_modify, .code = LLVMAtomicRMWBinOpAdd},
@@ -131,7 +131,7 @@ const struct rule spv_atomic_rules[] = {
     {SpvOpAtomicFAddEXT, "FpII=", build_modify, .code = LLVMAtomicRMWBinOpFAdd},
     {SpvOpAtomicFMinEXT, "FpII=", build_modify, .code = LLVMAtomicRMWBinOpFMin},
     {SpvOpAtomicFMaxEXT, "FpII=", build_modify, .code = LLVMAtomicRMWBinOpFMax},
-    {SpvOpMemoryBarrier, "vII", .build = build_memory_barrier},
-    {SpvOpControlBarrier, "vIII", .build = build_control_barrier},
+    {SpvOpMemoryBarrier, "vII", build_memory_barrier},
+    {SpvOpControlBarrier, "vIII", build_control_barrier},
     {0},
 };

@@ -59,10 +59,10 @@ static LLVMValueRef element_at(struct emitter *emitter, uint32_t variable, LLVMV
 
 LLVMValueRef spv_built_in(struct emitter *emitter, uint32_t variable, LLVMTypeRef type, LLVMValueRef index)
 {
-    if (!spv_is(spv_element(type), LLVMIntegerTypeKind))
+    if (!is_kind(element_type(type), LLVMIntegerTypeKind))
         spv_fail(emitter, "a built-in variable holds integers");
     LLVMValueRef result = LLVMGetPoison(type);
-    for (unsigned i = 0; i < spv_length(type); i++) {
+    for (unsigned i = 0; i < element_count(type); i++) {
         LLVMValueRef place = i ? LLVMBuildAdd(emitter->builder, index, spv_i32(emitter, i), "") : index;
         LLVMValueRef element = spv_to_width(emitter, element_at(emitter, variable, place), spv_bits(type));
         result = spv_insert(emitter, result, element, i);

@@ -97,7 +97,7 @@ static LLVMValueRef emit_instruction(struct emitter *emitter, struct operation o
     operation.operands = ARENA_NEW(emitter->arena, LLVMValueRef, operation.count);
     for (size_t i = 0; i < operation.count; i++)
         operation.operands[i] = argument(emitter, call, first + i);
-    if (!returned || !spv_is(operation.type, LLVMStructTypeKind))
+    if (!returned || !is_kind(operation.type, LLVMStructTypeKind))
         return spv_emit(emitter, &operation);
 
     /* The rules make structures without names. */
@@ -111,7 +111,7 @@ static LLVMValueRef emit_instruction(struct emitter *emitter, struct operation o
 static LLVMValueRef emit_built_in(struct emitter *emitter, uint32_t variable, LLVMValueRef call)
 {
     LLVMValueRef index = LLVMGetNumArgOperands(call) ? LLVMGetOperand(call, 0) : spv_i32(emitter, 0);
-    if (!spv_is(LLVMTypeOf(index), LLVMIntegerTypeKind))
+    if (!is_kind(LLVMTypeOf(index), LLVMIntegerTypeKind))
         spv_fail(emitter, "the dimension is not an integer");
     return spv_built_in(emitter, variable, LLVMTypeOf(call), spv_to_width(emitter, index, 32));
 }
@@ -134,7 +134,7 @@ static void replace_calls_of(struct emitter *emitter, LLVMValueRef function, con
         LLVMSetCurrentDebugLocation2(emitter->builder, LLVMInstructionGetDebugLoc(call));
         LLVMValueRef result =
             variable ? emit_built_in(emitter, variable->number, call) : emit_instruction(emitter, operation, call);
-        if (!spv_is(LLVMTypeOf(call), LLVMVoidTypeKind))
+        if (!is_kind(LLVMTypeOf(call), LLVMVoidTypeKind))
             LLVMReplaceAllUsesWith(call, result == call ? LLVMGetPoison(LLVMTypeOf(call)) : result);
         LLVMInstructionEraseFromParent(call);
     }

@@ -18,7 +18,7 @@ LLVMTypeRef spv_member_type(struct emitter *emitter, LLVMTypeRef type, uint64_t 
 {
     if (index >= member_count(type))
         spv_fail(emitter, "the type has no member %llu", (unsigned long long)index);
-    return spv_is(type, LLVMStructTypeKind) ? LLVMStructGetTypeAtIndex(type, index) : LLVMGetElementType(type);
+    return is_kind(type, LLVMStructTypeKind) ? LLVMStructGetTypeAtIndex(type, index) : LLVMGetElementType(type);
 }
 
 static void check_member(struct emitter *emitter, LLVMTypeRef type, uint64_t index, LLVMValueRef member)
@@ -30,7 +30,7 @@ static void check_member(struct emitter *emitter, LLVMTypeRef type, uint64_t ind
 static LLVMValueRef get_member(struct emitter *emitter, LLVMValueRef composite, uint32_t index)
 {
     spv_member_type(emitter, LLVMTypeOf(composite), index);
-    if (spv_is(LLVMTypeOf(composite), LLVMVectorTypeKind))
+    if (is_kind(LLVMTypeOf(composite), LLVMVectorTypeKind))
         return spv_extract(emitter, composite, index);
     return LLVMBuildExtractValue(emitter->builder, composite, index, "");
 }
@@ -39,7 +39,7 @@ static LLVMValueRef set_member(struct emitter *emitter, LLVMValueRef composite, 
 {
     LLVMTypeRef type = LLVMTypeOf(composite);
     check_member(emitter, type, index, member);
-    if (spv_is(type, LLVMVectorTypeKind))
+    if (is_kind(type, LLVMVectorTypeKind))
         return spv_insert(emitter, composite, member, index);
     if (LLVMIsConstant(composite) && LLVMIsConstant(member) && member_count(type) > LONGEST_FOLDED_ARRAY)
         composite = LLVMBuildFreeze(emitter->builder, composite, "");
@@ -51,9 +51,9 @@ static LLVMValueRef construct_vector(struct emitter *emitter, const struct opera
     LLVMValueRef result = LLVMGetPoison(operation->type);
     unsigned filled = 0;
     for (size_t i = 0; i < operation->count; i++)
-        for (unsigned j = 0; j < spv_length(LLVMTypeOf(operation->operands[i])); j++)
+        for (unsigned j = 0; j < element_count(LLVMTypeOf(operation->operands[i])); j++)
             result = set_member(emitter, result, filled++, spv_extract(emitter, operation->operands[i], j));
-    if (filled != spv_length(operation->type))
+    if (filled != element_count(operation->type))
         spv_fail(emitter, "it has too few constituents");
     return result;
 }
@@ -61,10 +61,10 @@ static LLVMValueRef construct_vector(struct emitter *emitter, const struct opera
 static LLVMValueRef build_construct(struct emitter *emitter, const struct operation *operation)
 {
     LLVMTypeRef type = operation->type;
-    if (spv_is(type, LLVMVectorTypeKind))
+    if (is_kind(type, LLVMVectorTypeKind))
         return construct_vector(emitter, operation);
-    bool is_struct = spv_is(type, LLVMStructTypeKind);
-    if ((!is_struct && !spv_is(type, LLVMArrayTypeKind)) || operation->count != member_count(type))
+    bool is_struct = is_kind(type, LLVMStructTypeKind);
+    if ((!is_struct && !is_kind(type, LLVMArrayTypeKind)) || operation->count != member_count(type))
         spv_fail(emitter, "the constituents do not fill the type");
 
     bool is_constant = true;
@@ -107,7 +107,7 @@ static LLVMValueRef build_insert(struct emitter *emitter, const struct operation
 
 static void require_vector(struct emitter *emitter, LLVMTypeRef type)
 {
-    if (!spv_is(type, LLVMVectorTypeKind))
+    if (!is_kind(type, LLVMVectorTypeKind))
         spv_fail(emitter, "it works on vectors only");
 }
 
@@ -130,7 +130,7 @@ static LLVMValueRef build_shuffle(struct emitter *emitter, const struct operatio
     LLVMValueRef *x = operation->operands, *mask = x + 2;
     require_vector(emitter, LLVMTypeOf(x[0]));
     require_vector(emitter, LLVMTypeOf(x[1]));
-    unsigned first = spv_length(LLVMTypeOf(x[0])), second = spv_length(LLVMTypeOf(x[1]));
+    unsigned first = element_count(LLVMTypeOf(x[0])), second = element_count(LLVMTypeOf(x[1]));
     unsigned longer = first > second ? first : second;
     for (size_t i = 0; i < operation->count - 2; i++) {
         uint64_t index = spv_constant(emitter, mask[i]);
@@ -170,14 +170,14 @@ static LLVMValueRef build_copy_logical(struct emitter *emitter, const struct ope
 }
 
 const struct rule spv_composite_rules[] = {
-    {SpvOpCompositeConstruct, "*?*.", .build = build_construct},
-    {SpvOpConstantComposite, "*?*.", .build = build_construct},
-    {SpvOpSpecConstantComposite, "*?*.", .build = build_construct},
-    {SpvOpCompositeExtract, "**?W.", .build = build_extract},
-    {SpvOpCompositeInsert, "**=W?W.", .build = build_insert},
-    {SpvOpVectorExtractDynamic, "seI", .build = build_extract_dynamic},
-    {SpvOpVectorInsertDynamic, "s=eI", .build = build_insert_dynamic},
-    {SpvOpVectorShuffle, "seeW?W.", .build = build_shuffle},
-    {SpvOpCopyLogical, "**", .build = build_copy_logical},
+    {SpvOpCompositeConstruct, "*?*.", build_construct},
+    {SpvOpConstantComposite, "*?*.", build_construct},
+    {SpvOpSpecConstantComposite, "*?*.", build_construct},
+    {SpvOpCompositeExtract, "**?W.", build_extract},
+    {SpvOpCompositeInsert, "**=W?W.", build_insert},
+    {SpvOpVectorExtractDynamic, "seI", build_extract_dynamic},
+    {SpvOpVectorInsertDynamic, "s=eI", build_insert_dynamic},
+    {SpvOpVectorShuffle, "seeW?W.", build_shuffle},
+    {SpvOpCopyLogical, "**", build_copy_logical},
     {0},
 };

@@ -68,16 +68,16 @@ static LLVMValueRef build_bitcast(struct emitter *emitter, const struct operatio
     LLVMBuilderRef builder = emitter->builder;
     LLVMValueRef x = operation->operands[0];
     LLVMTypeRef word = spv_integer(emitter, 64, 1);
-    bool is_to_pointer = spv_is(operation->type, LLVMPointerTypeKind);
+    bool is_to_pointer = is_kind(operation->type, LLVMPointerTypeKind);
     if (LLVMTypeOf(x) == operation->type)
         return x;
-    if (spv_is(LLVMTypeOf(x), LLVMPointerTypeKind)) {
+    if (is_kind(LLVMTypeOf(x), LLVMPointerTypeKind)) {
         if (is_to_pointer)
             return LLVMBuildAddrSpaceCast(builder, x, operation->type, "");
         x = LLVMBuildPtrToInt(builder, x, word, "");
     }
     LLVMTypeRef from = LLVMTypeOf(x), to = is_to_pointer ? word : operation->type;
-    if (!spv_bits(from) || spv_bits(from) * spv_length(from) != spv_bits(to) * spv_length(to))
+    if (!spv_bits(from) || spv_bits(from) * element_count(from) != spv_bits(to) * element_count(to))
         spv_fail(emitter, "the operand and the result must be numbers or pointers of one size");
     x = LLVMBuildBitCast(builder, x, to, "");
     return is_to_pointer ? LLVMBuildIntToPtr(builder, x, operation->type, "") : x;
@@ -89,11 +89,12 @@ static LLVMValueRef build_to_bfloat(struct emitter *emitter, const struct operat
     LLVMValueRef x = operation->operands[0];
     if (spv_bits(LLVMTypeOf(x)) != 32)
         spv_fail(emitter, "the operand must be a 32-bit float");
-    LLVMTypeRef type = spv_integer(emitter, 32, spv_length(operation->type));
-    LLVMValueRef bits = LLVMBuildBitCast(builder, x, type, ""), half = spv_number(type, 16);
-    LLVMValueRef is_odd = LLVMBuildAnd(builder, LLVMBuildLShr(builder, bits, half, ""), spv_number(type, 1), "");
-    LLVMValueRef rounded = LLVMBuildAdd(builder, bits, LLVMBuildAdd(builder, is_odd, spv_number(type, 0x7fff), ""), "");
-    LLVMValueRef quiet = LLVMBuildOr(builder, bits, spv_number(type, 0x400000), "");
+    LLVMTypeRef type = spv_integer(emitter, 32, element_count(operation->type));
+    LLVMValueRef bits = LLVMBuildBitCast(builder, x, type, ""), half = constant_of(type, 16);
+    LLVMValueRef is_odd = LLVMBuildAnd(builder, LLVMBuildLShr(builder, bits, half, ""), constant_of(type, 1), "");
+    LLVMValueRef rounded =
+        LLVMBuildAdd(builder, bits, LLVMBuildAdd(builder, is_odd, constant_of(type, 0x7fff), ""), "");
+    LLVMValueRef quiet = LLVMBuildOr(builder, bits, constant_of(type, 0x400000), "");
     bits = LLVMBuildSelect(builder, LLVMBuildFCmp(builder, LLVMRealUNO, x, x, ""), quiet, rounded, "");
     return spv_to_width(emitter, LLVMBuildLShr(builder, bits, half, ""), 16);
 }
@@ -101,8 +102,8 @@ static LLVMValueRef build_to_bfloat(struct emitter *emitter, const struct operat
 static LLVMValueRef build_from_bfloat(struct emitter *emitter, const struct operation *operation)
 {
     LLVMValueRef bits = spv_to_width(emitter, operation->operands[0], 32);
-    bits = LLVMBuildShl(emitter->builder, bits, spv_number(LLVMTypeOf(bits), 16), "");
-    LLVMTypeRef type = spv_vector(LLVMFloatTypeInContext(emitter->context), spv_length(operation->type));
+    bits = LLVMBuildShl(emitter->builder, bits, constant_of(LLVMTypeOf(bits), 16), "");
+    LLVMTypeRef type = spv_vector(LLVMFloatTypeInContext(emitter->context), element_count(operation->type));
     return LLVMBuildBitCast(emitter->builder, bits, type, "");
 }
 
@@ -114,16 +115,16 @@ const struct rule spv_convert_rules[] = {
     {SpvOpUConvert, "ii", build_convert, "uu", LLVMZExt},
     {SpvOpSConvert, "ii", build_convert, "ss", LLVMSExt},
     {SpvOpFConvert, "ff", build_convert, "ff", LLVMFPExt},
-    {SpvOpSatConvertSToU, "ii", build_saturate, .name = "su"},
-    {SpvOpSatConvertUToS, "ii", build_saturate, .name = "us"},
+    {SpvOpSatConvertSToU, "ii", build_saturate, "su"},
+    {SpvOpSatConvertUToS, "ii", build_saturate, "us"},
     {SpvOpConvertPtrToU, "Ip", build_cast, .code = LLVMPtrToInt},
     {SpvOpConvertUToPtr, "pI", build_cast, .code = LLVMIntToPtr},
     {SpvOpPtrCastToGeneric, "pp", build_cast, .code = LLVMAddrSpaceCast},
     {SpvOpGenericCastToPtr, "pp", build_cast, .code = LLVMAddrSpaceCast},
-    {SpvOpGenericCastToPtrExplicit, "ppI", .build = build_checked_cast},
-    {SpvOpGenericPtrMemSemantics, "Wp", .build = build_pointer_semantics},
-    {SpvOpBitcast, "**", .build = build_bitcast},
-    {SpvOpConvertFToBF16INTEL, "if", .build = build_to_bfloat},
-    {SpvOpConvertBF16ToFINTEL, "fi", .build = build_from_bfloat},
+    {SpvOpGenericCastToPtrExplicit, "ppI", build_checked_cast},
+    {SpvOpGenericPtrMemSemantics, "Wp", build_pointer_semantics},
+    {SpvOpBitcast, "**", build_bitcast},
+    {SpvOpConvertFToBF16INTEL, "if", build_to_bfloat},
+    {SpvOpConvertBF16ToFINTEL, "fi", build_from_bfloat},
     {0},
 };

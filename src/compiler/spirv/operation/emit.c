@@ -4,24 +4,9 @@
 
 #include "compiler/library/name.h"
 
-bool spv_is(LLVMTypeRef type, LLVMTypeKind kind)
-{
-    return LLVMGetTypeKind(type) == kind;
-}
-
 bool spv_is_handle(LLVMTypeRef type, const char *name)
 {
-    return spv_is(type, LLVMTargetExtTypeKind) && strcmp(LLVMGetTargetExtTypeName(type), name) == 0;
-}
-
-unsigned spv_length(LLVMTypeRef type)
-{
-    return spv_is(type, LLVMVectorTypeKind) ? LLVMGetVectorSize(type) : 1;
-}
-
-LLVMTypeRef spv_element(LLVMTypeRef type)
-{
-    return spv_is(type, LLVMVectorTypeKind) ? LLVMGetElementType(type) : type;
+    return is_kind(type, LLVMTargetExtTypeKind) && strcmp(LLVMGetTargetExtTypeName(type), name) == 0;
 }
 
 LLVMTypeRef spv_vector(LLVMTypeRef element, unsigned length)
@@ -31,8 +16,8 @@ LLVMTypeRef spv_vector(LLVMTypeRef element, unsigned length)
 
 unsigned spv_bits(LLVMTypeRef type)
 {
-    switch (LLVMGetTypeKind(spv_element(type))) {
-    case LLVMIntegerTypeKind: return LLVMGetIntTypeWidth(spv_element(type));
+    switch (LLVMGetTypeKind(element_type(type))) {
+    case LLVMIntegerTypeKind: return LLVMGetIntTypeWidth(element_type(type));
     case LLVMHalfTypeKind: return 16;
     case LLVMFloatTypeKind: return 32;
     case LLVMDoubleTypeKind: return 64;
@@ -50,19 +35,9 @@ LLVMTypeRef spv_handle(struct emitter *emitter, const char *name)
     return LLVMTargetExtTypeInContext(emitter->context, name, NULL, 0, NULL, 0);
 }
 
-LLVMValueRef spv_number(LLVMTypeRef type, uint64_t value)
-{
-    LLVMValueRef element = LLVMConstIntOfArbitraryPrecision(spv_element(type), 1, &value);
-    unsigned length = spv_length(type);
-    LLVMValueRef elements[length];
-    for (unsigned i = 0; i < length; i++)
-        elements[i] = element;
-    return spv_is(type, LLVMVectorTypeKind) ? LLVMConstVector(elements, length) : element;
-}
-
 LLVMValueRef spv_i32(struct emitter *emitter, uint32_t value)
 {
-    return spv_number(spv_integer(emitter, 32, 1), value);
+    return constant_of(spv_integer(emitter, 32, 1), value);
 }
 
 uint64_t spv_constant(struct emitter *emitter, LLVMValueRef value)
@@ -74,14 +49,14 @@ uint64_t spv_constant(struct emitter *emitter, LLVMValueRef value)
 
 LLVMValueRef spv_extract(struct emitter *emitter, LLVMValueRef value, unsigned index)
 {
-    if (!spv_is(LLVMTypeOf(value), LLVMVectorTypeKind))
+    if (!is_kind(LLVMTypeOf(value), LLVMVectorTypeKind))
         return value;
     return LLVMBuildExtractElement(emitter->builder, value, spv_i32(emitter, index), "");
 }
 
 LLVMValueRef spv_insert(struct emitter *emitter, LLVMValueRef value, LLVMValueRef element, unsigned index)
 {
-    if (!spv_is(LLVMTypeOf(value), LLVMVectorTypeKind))
+    if (!is_kind(LLVMTypeOf(value), LLVMVectorTypeKind))
         return element;
     return LLVMBuildInsertElement(emitter->builder, value, element, spv_i32(emitter, index), "");
 }
@@ -89,17 +64,17 @@ LLVMValueRef spv_insert(struct emitter *emitter, LLVMValueRef value, LLVMValueRe
 LLVMValueRef spv_resize(struct emitter *emitter, LLVMValueRef vector, unsigned length)
 {
     LLVMTypeRef type = LLVMTypeOf(vector);
-    if (spv_length(type) == length)
+    if (element_count(type) == length)
         return vector;
-    LLVMValueRef result = LLVMConstNull(spv_vector(spv_element(type), length));
-    for (unsigned i = 0; i < length && i < spv_length(type); i++)
+    LLVMValueRef result = LLVMConstNull(spv_vector(element_type(type), length));
+    for (unsigned i = 0; i < length && i < element_count(type); i++)
         result = spv_insert(emitter, result, spv_extract(emitter, vector, i), i);
     return result;
 }
 
 LLVMValueRef spv_to_width(struct emitter *emitter, LLVMValueRef value, unsigned bits)
 {
-    LLVMTypeRef type = spv_integer(emitter, bits, spv_length(LLVMTypeOf(value)));
+    LLVMTypeRef type = spv_integer(emitter, bits, element_count(LLVMTypeOf(value)));
     return LLVMBuildIntCast2(emitter->builder, value, type, false, "");
 }
 
@@ -115,7 +90,7 @@ LLVMValueRef spv_to_space(struct emitter *emitter, LLVMValueRef pointer, unsigne
 
 const char *spv_sized_name(struct emitter *emitter, const char *name, LLVMTypeRef type)
 {
-    return spv_length(type) == 1 ? name : arena_format(emitter->arena, "%s%u", name, spv_length(type));
+    return element_count(type) == 1 ? name : arena_format(emitter->arena, "%s%u", name, element_count(type));
 }
 
 static const char *spell_image(struct emitter *emitter, LLVMTypeRef image)
@@ -150,7 +125,7 @@ const char *spv_try_spell(struct emitter *emitter, LLVMTypeRef type, bool is_sig
     if (bits != 8 && bits != 16 && bits != 32 && bits != 64)
         return spell_handle(emitter, type);
     int rank = __builtin_ctz(bits / 8);
-    const char *name = spv_is(spv_element(type), LLVMIntegerTypeKind) ? integers[rank] + is_signed : floats[rank];
+    const char *name = is_kind(element_type(type), LLVMIntegerTypeKind) ? integers[rank] + is_signed : floats[rank];
     return spv_sized_name(emitter, name, type);
 }
 
@@ -179,19 +154,12 @@ void spv_claim_name(struct emitter *emitter, LLVMValueRef global, const char *na
     spv_set_name(global, name);
 }
 
-void spv_add_attribute(struct emitter *emitter, LLVMValueRef function, LLVMAttributeIndex index, const char *name,
-                       uint64_t value)
-{
-    unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
-    LLVMAddAttributeAtIndex(function, index, LLVMCreateEnumAttribute(emitter->context, kind, value));
-}
-
 LLVMValueRef spv_add_function(struct emitter *emitter, LLVMTypeRef type, LLVMCallConv convention)
 {
     LLVMValueRef function = LLVMAddFunction(emitter->module, "", type);
     LLVMSetFunctionCallConv(function, convention);
-    spv_add_attribute(emitter, function, LLVMAttributeFunctionIndex, "convergent", 0);
-    spv_add_attribute(emitter, function, LLVMAttributeFunctionIndex, "nounwind", 0);
+    add_attribute(emitter->pass, function, LLVMAttributeFunctionIndex, "convergent", 0);
+    add_attribute(emitter->pass, function, LLVMAttributeFunctionIndex, "nounwind", 0);
     return function;
 }
 
@@ -236,16 +204,6 @@ LLVMValueRef spv_call_builtin(struct emitter *emitter, LLVMTypeRef result, const
                               LLVMValueRef *arguments, size_t count)
 {
     return spv_call_overload(emitter, result, name, spelling, NULL, arguments, count);
-}
-
-LLVMValueRef spv_call_intrinsic(struct emitter *emitter, const char *name, LLVMValueRef *arguments, size_t count)
-{
-    unsigned id = LLVMLookupIntrinsicID(name, strlen(name));
-    LLVMTypeRef overload = LLVMTypeOf(arguments[0]);
-    size_t overload_count = LLVMIntrinsicIsOverloaded(id);
-    LLVMValueRef function = LLVMGetIntrinsicDeclaration(emitter->module, id, &overload, overload_count);
-    LLVMTypeRef type = LLVMIntrinsicGetType(emitter->context, id, &overload, overload_count);
-    return LLVMBuildCall2(emitter->builder, type, function, arguments, count, "");
 }
 
 const char *spv_group_name(struct emitter *emitter, LLVMValueRef scope)

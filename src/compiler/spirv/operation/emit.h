@@ -3,15 +3,13 @@
 #define WEFTCL_COMPILER_SPIRV_OPERATION_EMIT_H
 
 #include "compiler/spirv/operation/operation.h"
+#include "compiler/support/emit.h"
+#include "compiler/support/inspect.h"
 
 /* Expands to an array of values and its length, as two arguments. */
 #define VALUES(...) (LLVMValueRef[]){__VA_ARGS__}, ARRAY_LEN(((LLVMValueRef[]){__VA_ARGS__}))
 
-bool spv_is(LLVMTypeRef type, LLVMTypeKind kind);
 bool spv_is_handle(LLVMTypeRef type, const char *name);
-/* A scalar counts as a vector of length 1. */
-unsigned spv_length(LLVMTypeRef type);
-LLVMTypeRef spv_element(LLVMTypeRef type);
 LLVMTypeRef spv_vector(LLVMTypeRef element, unsigned length);
 /* Of the element; 0 unless it is an integer or a float. */
 unsigned spv_bits(LLVMTypeRef type);
@@ -20,8 +18,6 @@ LLVMTypeRef spv_handle(struct emitter *emitter, const char *name);
 /* Fails unless `type` is a composite with such a member. */
 LLVMTypeRef spv_member_type(struct emitter *emitter, LLVMTypeRef type, uint64_t index);
 
-/* An integer constant, the same in every element. */
-LLVMValueRef spv_number(LLVMTypeRef type, uint64_t value);
 LLVMValueRef spv_i32(struct emitter *emitter, uint32_t value);
 /* Fails unless `value` is an integer constant. */
 uint64_t spv_constant(struct emitter *emitter, LLVMValueRef value);
@@ -45,8 +41,6 @@ const char *spv_spell(struct emitter *emitter, LLVMTypeRef type, bool is_signed)
 void spv_set_name(LLVMValueRef value, const char *name);
 /* Gives `name` to a global, taking it from an internal one if need be. */
 void spv_claim_name(struct emitter *emitter, LLVMValueRef global, const char *name);
-void spv_add_attribute(struct emitter *emitter, LLVMValueRef function, LLVMAttributeIndex index, const char *name,
-                       uint64_t value);
 /* Adds a function that has no name yet. */
 LLVMValueRef spv_add_function(struct emitter *emitter, LLVMTypeRef type, LLVMCallConv convention);
 /* The external function `name`, declared as `type` if it is new. */
@@ -64,8 +58,6 @@ LLVMValueRef spv_call_overload(struct emitter *emitter, LLVMTypeRef result, cons
 /* The same without pointers. */
 LLVMValueRef spv_call_builtin(struct emitter *emitter, LLVMTypeRef result, const char *name, const char *spelling,
                               LLVMValueRef *arguments, size_t count);
-/* Calls an intrinsic that is overloaded, if at all, on the type of its first argument. */
-LLVMValueRef spv_call_intrinsic(struct emitter *emitter, const char *name, LLVMValueRef *arguments, size_t count);
 
 LLVMValueRef spv_sampled_image(struct emitter *emitter, LLVMValueRef image, LLVMValueRef sampler);
 

@@ -21,8 +21,9 @@ enum { SECOND_IS_INT = 1 };
 /* The last operand points to a second result. */
 static LLVMValueRef build_two_results(struct emitter *emitter, const struct operation *operation)
 {
-    LLVMTypeRef second = operation->rule->code == SECOND_IS_INT ? spv_integer(emitter, 32, spv_length(operation->type))
-                                                                : operation->type;
+    LLVMTypeRef second = operation->rule->code == SECOND_IS_INT
+                             ? spv_integer(emitter, 32, element_count(operation->type))
+                             : operation->type;
     return spv_call_overload(emitter, operation->type, operation->grammar->name, operation->count == 3 ? "ss*" : "s*",
                              spv_spell(emitter, second, true), operation->operands, operation->count);
 }
@@ -39,8 +40,8 @@ static LLVMValueRef build_masked(struct emitter *emitter, const struct operation
 static LLVMValueRef build_nan(struct emitter *emitter, const struct operation *operation)
 {
     LLVMValueRef result = LLVMGetPoison(operation->type);
-    for (unsigned i = 0; i < spv_length(operation->type); i++)
-        result = spv_insert(emitter, result, LLVMConstReal(spv_element(operation->type), NAN), i);
+    for (unsigned i = 0; i < element_count(operation->type); i++)
+        result = spv_insert(emitter, result, LLVMConstReal(element_type(operation->type), NAN), i);
     return result;
 }
 
@@ -48,14 +49,14 @@ static LLVMValueRef build_upsample(struct emitter *emitter, const struct operati
 {
     unsigned bits = spv_bits(LLVMTypeOf(operation->operands[0]));
     LLVMValueRef high = spv_to_width(emitter, operation->operands[0], 2 * bits);
-    high = LLVMBuildShl(emitter->builder, high, spv_number(LLVMTypeOf(high), bits), "");
+    high = LLVMBuildShl(emitter->builder, high, constant_of(LLVMTypeOf(high), bits), "");
     return LLVMBuildOr(emitter->builder, high, spv_to_width(emitter, operation->operands[1], 2 * bits), "");
 }
 
 static LLVMValueRef vector_address(struct emitter *emitter, LLVMTypeRef type, LLVMValueRef offset, LLVMValueRef base)
 {
     spv_spell(emitter, type, false);
-    LLVMTypeRef packed = LLVMArrayType2(spv_element(type), spv_length(type));
+    LLVMTypeRef packed = LLVMArrayType2(element_type(type), element_count(type));
     offset = spv_to_width(emitter, offset, 64);
     return LLVMBuildInBoundsGEP2(emitter->builder, packed, base, &offset, 1, "");
 }
@@ -78,7 +79,7 @@ static LLVMValueRef build_vector_store(struct emitter *emitter, const struct ope
 
 static LLVMValueRef build_half_load(struct emitter *emitter, const struct operation *operation)
 {
-    LLVMTypeRef type = spv_vector(LLVMFloatTypeInContext(emitter->context), spv_length(operation->type));
+    LLVMTypeRef type = spv_vector(LLVMFloatTypeInContext(emitter->context), element_count(operation->type));
     return spv_call_overload(emitter, type, spv_sized_name(emitter, operation->rule->name, type), "u*", "half",
                              operation->operands, 2);
 }
@@ -110,42 +111,42 @@ static LLVMValueRef build_nothing(struct emitter *emitter, const struct operatio
 }
 
 static const struct rule rules[] = {
-    {OpenCLstd_FClamp, "f===", build_function, .name = "clamp"},
-    {OpenCLstd_FMax_common, "f==", build_function, .name = "max"},
-    {OpenCLstd_FMin_common, "f==", build_function, .name = "min"},
-    {OpenCLstd_Ilogb, "wf", .build = build_function},
-    {OpenCLstd_Ldexp, "f=y", .build = build_function},
-    {OpenCLstd_Pown, "f=w", .build = build_function},
-    {OpenCLstd_Rootn, "f=w", .build = build_function},
-    {OpenCLstd_Length, "Fe", .build = build_function},
-    {OpenCLstd_Fast_length, "Fe", .build = build_function},
-    {OpenCLstd_Distance, "Fe0", .build = build_function},
-    {OpenCLstd_Fast_distance, "Fe0", .build = build_function},
-    {OpenCLstd_Fract, "f=p", .build = build_two_results},
-    {OpenCLstd_Modf, "f=p", .build = build_two_results},
-    {OpenCLstd_Sincos, "f=p", .build = build_two_results},
+    {OpenCLstd_FClamp, "f===", build_function, "clamp"},
+    {OpenCLstd_FMax_common, "f==", build_function, "max"},
+    {OpenCLstd_FMin_common, "f==", build_function, "min"},
+    {OpenCLstd_Ilogb, "wf", build_function},
+    {OpenCLstd_Ldexp, "f=y", build_function},
+    {OpenCLstd_Pown, "f=w", build_function},
+    {OpenCLstd_Rootn, "f=w", build_function},
+    {OpenCLstd_Length, "Fe", build_function},
+    {OpenCLstd_Fast_length, "Fe", build_function},
+    {OpenCLstd_Distance, "Fe0", build_function},
+    {OpenCLstd_Fast_distance, "Fe0", build_function},
+    {OpenCLstd_Fract, "f=p", build_two_results},
+    {OpenCLstd_Modf, "f=p", build_two_results},
+    {OpenCLstd_Sincos, "f=p", build_two_results},
     {OpenCLstd_Frexp, "f=p", build_two_results, .code = SECOND_IS_INT},
     {OpenCLstd_Lgamma_r, "f=p", build_two_results, .code = SECOND_IS_INT},
     {OpenCLstd_Remquo, "f==p", build_two_results, .code = SECOND_IS_INT},
-    {OpenCLstd_Select, "n==i", .build = build_masked},
-    {OpenCLstd_Shuffle, "nei", build_masked, .name = "u_shuffle"},
-    {OpenCLstd_Shuffle2, "ne0i", build_masked, .name = "u_shuffle2"},
-    {OpenCLstd_Nan, "fi", .build = build_nan},
-    {OpenCLstd_S_Upsample, "ii0", .build = build_upsample},
-    {OpenCLstd_U_Upsample, "ii0", .build = build_upsample},
-    {OpenCLstd_Vloadn, "nIpI", .build = build_vector_load},
-    {OpenCLstd_Vstoren, "vsIp", .build = build_vector_store},
-    {OpenCLstd_Vload_half, "FIp", build_half_load, .name = "vload_half"},
-    {OpenCLstd_Vload_halfn, "fIpI", build_half_load, .name = "vload_half"},
-    {OpenCLstd_Vloada_halfn, "fIpI", build_half_load, .name = "vloada_half"},
-    {OpenCLstd_Vstore_half, "vFIp", build_half_store, .name = "vstore_half"},
-    {OpenCLstd_Vstore_half_r, "vFIpI", build_half_store, .name = "vstore_half"},
-    {OpenCLstd_Vstore_halfn, "vzIp", build_half_store, .name = "vstore_half"},
-    {OpenCLstd_Vstore_halfn_r, "vzIpI", build_half_store, .name = "vstore_half"},
-    {OpenCLstd_Vstorea_halfn, "vzIp", build_half_store, .name = "vstorea_half"},
-    {OpenCLstd_Vstorea_halfn_r, "vzIpI", build_half_store, .name = "vstorea_half"},
-    {OpenCLstd_Printf, "Wp?*.", .build = build_printf},
-    {OpenCLstd_Prefetch, "vpI", .build = build_nothing},
+    {OpenCLstd_Select, "n==i", build_masked},
+    {OpenCLstd_Shuffle, "nei", build_masked, "u_shuffle"},
+    {OpenCLstd_Shuffle2, "ne0i", build_masked, "u_shuffle2"},
+    {OpenCLstd_Nan, "fi", build_nan},
+    {OpenCLstd_S_Upsample, "ii0", build_upsample},
+    {OpenCLstd_U_Upsample, "ii0", build_upsample},
+    {OpenCLstd_Vloadn, "nIpI", build_vector_load},
+    {OpenCLstd_Vstoren, "vsIp", build_vector_store},
+    {OpenCLstd_Vload_half, "FIp", build_half_load, "vload_half"},
+    {OpenCLstd_Vload_halfn, "fIpI", build_half_load, "vload_half"},
+    {OpenCLstd_Vloada_halfn, "fIpI", build_half_load, "vloada_half"},
+    {OpenCLstd_Vstore_half, "vFIp", build_half_store, "vstore_half"},
+    {OpenCLstd_Vstore_half_r, "vFIpI", build_half_store, "vstore_half"},
+    {OpenCLstd_Vstore_halfn, "vzIp", build_half_store, "vstore_half"},
+    {OpenCLstd_Vstore_halfn_r, "vzIpI", build_half_store, "vstore_half"},
+    {OpenCLstd_Vstorea_halfn, "vzIp", build_half_store, "vstorea_half"},
+    {OpenCLstd_Vstorea_halfn_r, "vzIpI", build_half_store, "vstorea_half"},
+    {OpenCLstd_Printf, "Wp?*.", build_printf},
+    {OpenCLstd_Prefetch, "vpI", build_nothing},
 };
 
 struct rule spv_extended_rule(const struct grammar_entry *instruction)
@@ -154,6 +155,5 @@ struct rule spv_extended_rule(const struct grammar_entry *instruction)
     for (size_t i = 0; i < ARRAY_LEN(rules); i++)
         if (rules[i].opcode == instruction->number)
             return rules[i];
-    return (struct rule){instruction->number, alike[strlen(instruction->operands) % ARRAY_LEN(alike)],
-                         .build = build_function};
+    return (struct rule){instruction->number, alike[strlen(instruction->operands) % ARRAY_LEN(alike)], build_function};
 }

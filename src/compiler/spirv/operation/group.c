@@ -14,7 +14,7 @@ static LLVMValueRef call_per_element(struct emitter *emitter, const char *name, 
     bool is_bool = spv_bits(type) == 1;
     LLVMValueRef result = LLVMGetPoison(type), scalars[count];
     memcpy((void *)scalars, (void *)arguments, sizeof scalars);
-    for (unsigned i = 0; i < spv_length(type); i++) {
+    for (unsigned i = 0; i < element_count(type); i++) {
         for (size_t j = 0; j < varying; j++) {
             scalars[j] = spv_extract(emitter, arguments[j], i);
             if (is_bool)
@@ -77,7 +77,7 @@ static LLVMValueRef build_vote(struct emitter *emitter, const struct operation *
 static LLVMValueRef build_broadcast(struct emitter *emitter, const struct operation *operation)
 {
     LLVMValueRef place = spv_to_width(emitter, operation->operands[2], is_sub_group(emitter, operation) ? 32 : 64);
-    unsigned dimensions = spv_length(LLVMTypeOf(place));
+    unsigned dimensions = element_count(LLVMTypeOf(place));
     if (dimensions > (is_sub_group(emitter, operation) ? 1 : 3))
         spv_fail(emitter, "the local id has too many components");
     LLVMValueRef arguments[4] = {operation->operands[1]};
@@ -126,10 +126,10 @@ static LLVMValueRef build_question(struct emitter *emitter, const struct operati
 
 static LLVMValueRef build_all_equal(struct emitter *emitter, const struct operation *operation)
 {
-    LLVMValueRef value = operation->operands[1], result = spv_number(operation->type, true);
+    LLVMValueRef value = operation->operands[1], result = constant_of(operation->type, true);
     if (spv_bits(LLVMTypeOf(value)) == 1)
         value = spv_to_width(emitter, value, 32);
-    for (unsigned i = 0; i < spv_length(LLVMTypeOf(value)); i++) {
+    for (unsigned i = 0; i < element_count(LLVMTypeOf(value)); i++) {
         LLVMValueRef element = spv_extract(emitter, value, i);
         result =
             LLVMBuildAnd(emitter->builder, result, ask(emitter, operation, operation->rule->name, &element, 1), "");
@@ -154,9 +154,9 @@ static LLVMValueRef build_bit_count(struct emitter *emitter, const struct operat
 /* Blocks of a buffer or of an image. */
 static LLVMValueRef build_block_access(struct emitter *emitter, const struct operation *operation)
 {
-    bool is_write = spv_is(operation->type, LLVMVoidTypeKind);
+    bool is_write = is_kind(operation->type, LLVMVoidTypeKind);
     LLVMTypeRef type = is_write ? LLVMTypeOf(operation->operands[operation->count - 1]) : operation->type;
-    const char *element = spv_spell(emitter, spv_element(type), false);
+    const char *element = spv_spell(emitter, element_type(type), false);
     const char *name =
         arena_format(emitter->arena, "intel_sub_group_block_%s_%.2s", is_write ? "write" : "read", element);
     return spv_call_overload(emitter, operation->type, spv_sized_name(emitter, name, type), operation->rule->name,
@@ -182,7 +182,7 @@ static LLVMValueRef build_wait(struct emitter *emitter, const struct operation *
 
 static LLVMValueRef build_clock(struct emitter *emitter, const struct operation *operation)
 {
-    if (spv_bits(operation->type) * spv_length(operation->type) != 64)
+    if (spv_bits(operation->type) * element_count(operation->type) != 64)
         spv_fail(emitter, "the result must have 64 bits");
     /* The device's clock serves the narrower scopes too. */
     LLVMValueRef time = spv_call_builtin(emitter, spv_integer(emitter, 64, 1), "clock_read_device", "", NULL, 0);
@@ -190,53 +190,53 @@ static LLVMValueRef build_clock(struct emitter *emitter, const struct operation 
 }
 
 const struct rule spv_group_rules[] = {
-    {SpvOpGroupIAdd, "iII=", build_arithmetic, .name = "add"},
-    {SpvOpGroupFAdd, "fII=", build_arithmetic, .name = "add"},
-    {SpvOpGroupFMin, "fII=", build_arithmetic, .name = "min"},
-    {SpvOpGroupUMin, "iII=", build_arithmetic, .name = "min"},
+    {SpvOpGroupIAdd, "iII=", build_arithmetic, "add"},
+    {SpvOpGroupFAdd, "fII=", build_arithmetic, "add"},
+    {SpvOpGroupFMin, "fII=", build_arithmetic, "min"},
+    {SpvOpGroupUMin, "iII=", build_arithmetic, "min"},
     {SpvOpGroupSMin, "iII=", build_arithmetic, "min", SIGNED},
-    {SpvOpGroupFMax, "fII=", build_arithmetic, .name = "max"},
-    {SpvOpGroupUMax, "iII=", build_arithmetic, .name = "max"},
+    {SpvOpGroupFMax, "fII=", build_arithmetic, "max"},
+    {SpvOpGroupUMax, "iII=", build_arithmetic, "max"},
     {SpvOpGroupSMax, "iII=", build_arithmetic, "max", SIGNED},
-    {SpvOpGroupIMulKHR, "iII=", build_arithmetic, .name = "mul"},
-    {SpvOpGroupFMulKHR, "fII=", build_arithmetic, .name = "mul"},
-    {SpvOpGroupBitwiseAndKHR, "iII=", build_arithmetic, .name = "and"},
-    {SpvOpGroupBitwiseOrKHR, "iII=", build_arithmetic, .name = "or"},
-    {SpvOpGroupBitwiseXorKHR, "iII=", build_arithmetic, .name = "xor"},
+    {SpvOpGroupIMulKHR, "iII=", build_arithmetic, "mul"},
+    {SpvOpGroupFMulKHR, "fII=", build_arithmetic, "mul"},
+    {SpvOpGroupBitwiseAndKHR, "iII=", build_arithmetic, "and"},
+    {SpvOpGroupBitwiseOrKHR, "iII=", build_arithmetic, "or"},
+    {SpvOpGroupBitwiseXorKHR, "iII=", build_arithmetic, "xor"},
     {SpvOpGroupLogicalAndKHR, "bII=", build_arithmetic, "logical_and", SIGNED},
     {SpvOpGroupLogicalOrKHR, "bII=", build_arithmetic, "logical_or", SIGNED},
     {SpvOpGroupLogicalXorKHR, "bII=", build_arithmetic, "logical_xor", SIGNED},
-    {SpvOpGroupNonUniformIAdd, "iII=?I", build_arithmetic, .name = "add"},
-    {SpvOpGroupNonUniformFAdd, "fII=?I", build_arithmetic, .name = "add"},
-    {SpvOpGroupNonUniformIMul, "iII=?I", build_arithmetic, .name = "mul"},
-    {SpvOpGroupNonUniformFMul, "fII=?I", build_arithmetic, .name = "mul"},
+    {SpvOpGroupNonUniformIAdd, "iII=?I", build_arithmetic, "add"},
+    {SpvOpGroupNonUniformFAdd, "fII=?I", build_arithmetic, "add"},
+    {SpvOpGroupNonUniformIMul, "iII=?I", build_arithmetic, "mul"},
+    {SpvOpGroupNonUniformFMul, "fII=?I", build_arithmetic, "mul"},
     {SpvOpGroupNonUniformSMin, "iII=?I", build_arithmetic, "min", SIGNED},
-    {SpvOpGroupNonUniformUMin, "iII=?I", build_arithmetic, .name = "min"},
-    {SpvOpGroupNonUniformFMin, "fII=?I", build_arithmetic, .name = "min"},
+    {SpvOpGroupNonUniformUMin, "iII=?I", build_arithmetic, "min"},
+    {SpvOpGroupNonUniformFMin, "fII=?I", build_arithmetic, "min"},
     {SpvOpGroupNonUniformSMax, "iII=?I", build_arithmetic, "max", SIGNED},
-    {SpvOpGroupNonUniformUMax, "iII=?I", build_arithmetic, .name = "max"},
-    {SpvOpGroupNonUniformFMax, "fII=?I", build_arithmetic, .name = "max"},
-    {SpvOpGroupNonUniformBitwiseAnd, "iII=?I", build_arithmetic, .name = "and"},
-    {SpvOpGroupNonUniformBitwiseOr, "iII=?I", build_arithmetic, .name = "or"},
-    {SpvOpGroupNonUniformBitwiseXor, "iII=?I", build_arithmetic, .name = "xor"},
+    {SpvOpGroupNonUniformUMax, "iII=?I", build_arithmetic, "max"},
+    {SpvOpGroupNonUniformFMax, "fII=?I", build_arithmetic, "max"},
+    {SpvOpGroupNonUniformBitwiseAnd, "iII=?I", build_arithmetic, "and"},
+    {SpvOpGroupNonUniformBitwiseOr, "iII=?I", build_arithmetic, "or"},
+    {SpvOpGroupNonUniformBitwiseXor, "iII=?I", build_arithmetic, "xor"},
     {SpvOpGroupNonUniformLogicalAnd, "bII=?I", build_arithmetic, "logical_and", SIGNED},
     {SpvOpGroupNonUniformLogicalOr, "bII=?I", build_arithmetic, "logical_or", SIGNED},
     {SpvOpGroupNonUniformLogicalXor, "bII=?I", build_arithmetic, "logical_xor", SIGNED},
 
-    {SpvOpGroupAll, "BIB", build_vote, .name = "all"},
-    {SpvOpGroupAny, "BIB", build_vote, .name = "any"},
-    {SpvOpGroupNonUniformAll, "BIB", build_vote, .name = "non_uniform_all"},
-    {SpvOpGroupNonUniformAny, "BIB", build_vote, .name = "non_uniform_any"},
-    {SpvOpGroupNonUniformAllEqual, "BIs", build_all_equal, .name = "sub_group_non_uniform_all_equal"},
-    {SpvOpGroupNonUniformElect, "BI", build_question, .name = "sub_group_elect"},
-    {SpvOpGroupNonUniformBallot, "wIB", .build = build_ballot},
-    {SpvOpGroupNonUniformInverseBallot, "BIy", build_question, .name = "sub_group_inverse_ballot"},
-    {SpvOpGroupNonUniformBallotBitExtract, "BIyI", build_question, .name = "sub_group_ballot_bit_extract"},
-    {SpvOpGroupNonUniformBallotFindLSB, "IIy", build_question, .name = "sub_group_ballot_find_lsb"},
-    {SpvOpGroupNonUniformBallotFindMSB, "IIy", build_question, .name = "sub_group_ballot_find_msb"},
-    {SpvOpGroupNonUniformBallotBitCount, "IIIy", .build = build_bit_count},
+    {SpvOpGroupAll, "BIB", build_vote, "all"},
+    {SpvOpGroupAny, "BIB", build_vote, "any"},
+    {SpvOpGroupNonUniformAll, "BIB", build_vote, "non_uniform_all"},
+    {SpvOpGroupNonUniformAny, "BIB", build_vote, "non_uniform_any"},
+    {SpvOpGroupNonUniformAllEqual, "BIs", build_all_equal, "sub_group_non_uniform_all_equal"},
+    {SpvOpGroupNonUniformElect, "BI", build_question, "sub_group_elect"},
+    {SpvOpGroupNonUniformBallot, "wIB", build_ballot},
+    {SpvOpGroupNonUniformInverseBallot, "BIy", build_question, "sub_group_inverse_ballot"},
+    {SpvOpGroupNonUniformBallotBitExtract, "BIyI", build_question, "sub_group_ballot_bit_extract"},
+    {SpvOpGroupNonUniformBallotFindLSB, "IIy", build_question, "sub_group_ballot_find_lsb"},
+    {SpvOpGroupNonUniformBallotFindMSB, "IIy", build_question, "sub_group_ballot_find_msb"},
+    {SpvOpGroupNonUniformBallotBitCount, "IIIy", build_bit_count},
 
-    {SpvOpGroupBroadcast, "sI=y", build_broadcast, .name = "broadcast"},
+    {SpvOpGroupBroadcast, "sI=y", build_broadcast, "broadcast"},
     {SpvOpGroupNonUniformBroadcast, "sI=I", build_exchange, "sub_group_non_uniform_broadcast", 1},
     {SpvOpGroupNonUniformBroadcastFirst, "sI=", build_exchange, "sub_group_broadcast_first", 1},
     {SpvOpGroupNonUniformShuffle, "sI=I", build_exchange, "sub_group_shuffle", 1},
@@ -248,13 +248,13 @@ const struct rule spv_group_rules[] = {
     {SpvOpSubgroupShuffleXorINTEL, "s=I", build_unscoped_exchange, "sub_group_shuffle_xor", 1},
     {SpvOpSubgroupShuffleUpINTEL, "s==I", build_unscoped_exchange, "intel_sub_group_shuffle_up", 2},
     {SpvOpSubgroupShuffleDownINTEL, "s==I", build_unscoped_exchange, "intel_sub_group_shuffle_down", 2},
-    {SpvOpSubgroupBlockReadINTEL, "ip", build_block_access, .name = "*"},
-    {SpvOpSubgroupBlockWriteINTEL, "vpy", build_block_access, .name = "*u"},
-    {SpvOpSubgroupImageBlockReadINTEL, "imy", build_block_access, .name = "s"},
-    {SpvOpSubgroupImageBlockWriteINTEL, "vmyy", build_block_access, .name = "ssu"},
+    {SpvOpSubgroupBlockReadINTEL, "ip", build_block_access, "*"},
+    {SpvOpSubgroupBlockWriteINTEL, "vpy", build_block_access, "*u"},
+    {SpvOpSubgroupImageBlockReadINTEL, "imy", build_block_access, "s"},
+    {SpvOpSubgroupImageBlockWriteINTEL, "vmyy", build_block_access, "ssu"},
 
-    {SpvOpGroupAsyncCopy, "hIppII=", .build = build_async_copy},
-    {SpvOpGroupWaitEvents, "vIWp", .build = build_wait},
-    {SpvOpReadClockKHR, "iI", .build = build_clock},
+    {SpvOpGroupAsyncCopy, "hIppII=", build_async_copy},
+    {SpvOpGroupWaitEvents, "vIWp", build_wait},
+    {SpvOpReadClockKHR, "iI", build_clock},
     {0},
 };

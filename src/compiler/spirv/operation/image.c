@@ -28,7 +28,7 @@ static bool is_array(struct emitter *emitter, LLVMValueRef image)
 static LLVMValueRef coordinate(struct emitter *emitter, LLVMValueRef image, LLVMValueRef given)
 {
     unsigned length = dimensions(emitter, image) + is_array(emitter, image);
-    if (spv_bits(LLVMTypeOf(given)) != 32 || spv_length(LLVMTypeOf(given)) < length)
+    if (spv_bits(LLVMTypeOf(given)) != 32 || element_count(LLVMTypeOf(given)) < length)
         spv_fail(emitter, "the coordinate has the wrong type");
     return spv_resize(emitter, given, length == 3 ? 4 : length);
 }
@@ -45,7 +45,7 @@ static bool is_unsigned(struct emitter *emitter, const struct operation *operati
 
 static const char *access_name(struct emitter *emitter, const char *verb, LLVMTypeRef texel, bool is_unsigned_texel)
 {
-    bool is_integer = spv_is(spv_element(texel), LLVMIntegerTypeKind);
+    bool is_integer = is_kind(element_type(texel), LLVMIntegerTypeKind);
     if (spv_bits(texel) != 32 && (is_integer || spv_bits(texel) != 16))
         spv_fail(emitter, "the texel has the wrong type");
     const char *suffix = is_integer ? (is_unsigned_texel ? "ui" : "i") : (spv_bits(texel) == 16 ? "h" : "f");
@@ -56,10 +56,10 @@ static LLVMValueRef read_texel(struct emitter *emitter, const struct operation *
                                size_t count)
 {
     const char *name = access_name(emitter, "read", operation->type, is_unsigned(emitter, operation, 2));
-    LLVMTypeRef type = spv_vector(spv_element(operation->type), texel_length(emitter, arguments[0]));
+    LLVMTypeRef type = spv_vector(element_type(operation->type), texel_length(emitter, arguments[0]));
     arguments[count - 1] = coordinate(emitter, arguments[0], arguments[count - 1]);
     return spv_resize(emitter, spv_call_builtin(emitter, type, name, "s", arguments, count),
-                      spv_length(operation->type));
+                      element_count(operation->type));
 }
 
 static LLVMValueRef build_read(struct emitter *emitter, const struct operation *operation)
@@ -115,7 +115,7 @@ static LLVMValueRef build_size(struct emitter *emitter, const struct operation *
     static const char *const names[] = {"get_image_width", "get_image_height", "get_image_depth"};
     LLVMValueRef image = operation->operands[0], result = LLVMConstNull(operation->type);
     unsigned count = dimensions(emitter, image);
-    for (unsigned i = 0; i < count + is_array(emitter, image) && i < spv_length(operation->type); i++) {
+    for (unsigned i = 0; i < count + is_array(emitter, image) && i < element_count(operation->type); i++) {
         LLVMValueRef size = spv_call_builtin(emitter, spv_integer(emitter, i < count ? 32 : 64, 1),
                                              i < count ? names[i] : "get_image_array_size", "s", &image, 1);
         result = spv_insert(emitter, result, spv_to_width(emitter, size, spv_bits(operation->type)), i);
@@ -133,13 +133,13 @@ static LLVMValueRef build_channel_query(struct emitter *emitter, const struct op
 }
 
 const struct rule spv_image_rules[] = {
-    {SpvOpSampledImage, "*mh", .build = build_sampled_image},
-    {SpvOpImage, "m*", .build = build_image},
-    {SpvOpImageSampleExplicitLod, "n*sI?*.", .build = build_sample},
-    {SpvOpImageRead, "nmy?*.", .build = build_read},
-    {SpvOpImageWrite, "vmys?*.", .build = build_write},
-    {SpvOpImageQuerySize, "im", .build = build_size},
-    {SpvOpImageQuerySizeLod, "imI", .build = build_size},
+    {SpvOpSampledImage, "*mh", build_sampled_image},
+    {SpvOpImage, "m*", build_image},
+    {SpvOpImageSampleExplicitLod, "n*sI?*.", build_sample},
+    {SpvOpImageRead, "nmy?*.", build_read},
+    {SpvOpImageWrite, "vmys?*.", build_write},
+    {SpvOpImageQuerySize, "im", build_size},
+    {SpvOpImageQuerySizeLod, "imI", build_size},
     {SpvOpImageQueryOrder, "Wm", build_channel_query, "get_image_channel_order", FIRST_CHANNEL_ORDER},
     {SpvOpImageQueryFormat, "Wm", build_channel_query, "get_image_channel_data_type", FIRST_CHANNEL_TYPE},
     {0},

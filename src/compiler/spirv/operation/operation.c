@@ -28,7 +28,7 @@ const struct rule *spv_rule(struct emitter *emitter, uint32_t opcode)
 {
     static const struct rule *const tables[] = {
         spv_arithmetic_rules, spv_atomic_rules, spv_composite_rules, spv_convert_rules,
-        spv_group_rules,      spv_image_rules,  spv_pipe_rules,
+        spv_enqueue_rules,    spv_group_rules,  spv_image_rules,     spv_pipe_rules,
     };
     if (emitter->rules.count == 0)
         for (size_t i = 0; i < ARRAY_LEN(tables); i++)
@@ -44,10 +44,10 @@ static bool matches(const struct operation *operation, char letter, LLVMTypeRef 
 {
     unsigned bits = spv_bits(type);
     bool is_bool = bits == 1;
-    bool is_integer = bits > 1 && spv_is(spv_element(type), LLVMIntegerTypeKind);
+    bool is_integer = bits > 1 && is_kind(element_type(type), LLVMIntegerTypeKind);
     bool is_float = bits > 1 && !is_integer;
-    bool is_scalar = !spv_is(type, LLVMVectorTypeKind);
-    bool is_as_long = spv_length(type) == spv_length(operation->type);
+    bool is_scalar = !is_kind(type, LLVMVectorTypeKind);
+    bool is_as_long = element_count(type) == element_count(operation->type);
     switch (letter) {
     case 'b': return is_bool && is_as_long;
     case 'i': return is_integer && is_as_long;
@@ -63,12 +63,12 @@ static bool matches(const struct operation *operation, char letter, LLVMTypeRef 
     case 'z': return is_float;
     case 's': return bits != 0;
     case '=': return type == operation->type;
-    case 'e': return spv_element(type) == spv_element(operation->type);
-    case 'p': return spv_is(type, LLVMPointerTypeKind);
+    case 'e': return element_type(type) == element_type(operation->type);
+    case 'p': return is_kind(type, LLVMPointerTypeKind);
     case 'm': return spv_is_handle(type, "spirv.Image");
-    case 'h': return spv_is(type, LLVMTargetExtTypeKind);
-    case 'v': return spv_is(type, LLVMVoidTypeKind);
-    case '*': return !spv_is(type, LLVMVoidTypeKind);
+    case 'h': return is_kind(type, LLVMTargetExtTypeKind);
+    case 'v': return is_kind(type, LLVMVoidTypeKind);
+    case '*': return !is_kind(type, LLVMVoidTypeKind);
     default: return type == LLVMTypeOf(operation->operands[letter - '0']);
     }
 }
@@ -102,7 +102,7 @@ LLVMValueRef spv_emit(struct emitter *emitter, struct operation *operation)
     check_signature(emitter, operation);
     LLVMValueRef result = rule.build(emitter, operation);
     operation->rule = NULL;
-    if (!spv_is(operation->type, LLVMVoidTypeKind) && LLVMTypeOf(result) != operation->type)
+    if (!is_kind(operation->type, LLVMVoidTypeKind) && LLVMTypeOf(result) != operation->type)
         spv_fail(emitter, "the result has the wrong type");
     return result;
 }

@@ -6,7 +6,7 @@ static LLVMValueRef build_access(struct emitter *emitter, const struct operation
 {
     LLVMValueRef *x = operation->operands;
     for (size_t i = 0; i < operation->count; i++)
-        if (spv_is(LLVMTypeOf(x[i]), LLVMPointerTypeKind))
+        if (is_kind(LLVMTypeOf(x[i]), LLVMPointerTypeKind))
             x[i] = spv_to_space(emitter, x[i], SPACE_GENERIC);
     return spv_call(emitter, operation->type, operation->rule->name, x, operation->count);
 }
@@ -34,20 +34,20 @@ static LLVMValueRef build_is_valid(struct emitter *emitter, const struct operati
 }
 
 const struct rule spv_pipe_rules[] = {
-    {SpvOpReadPipe, "WhpWW", build_access, .name = "__read_pipe_2"},
-    {SpvOpWritePipe, "WhpWW", build_access, .name = "__write_pipe_2"},
-    {SpvOpReservedReadPipe, "WhhWpWW", build_access, .name = "__read_pipe_4"},
-    {SpvOpReservedWritePipe, "WhhWpWW", build_access, .name = "__write_pipe_4"},
-    {SpvOpReserveReadPipePackets, "hhWWW", build_access, .name = "__reserve_read_pipe"},
-    {SpvOpReserveWritePipePackets, "hhWWW", build_access, .name = "__reserve_write_pipe"},
-    {SpvOpCommitReadPipe, "vhhWW", build_access, .name = "__commit_read_pipe"},
-    {SpvOpCommitWritePipe, "vhhWW", build_access, .name = "__commit_write_pipe"},
-    {SpvOpGroupReserveReadPipePackets, "hIhWWW", build_group_access, .name = "reserve_read_pipe"},
-    {SpvOpGroupReserveWritePipePackets, "hIhWWW", build_group_access, .name = "reserve_write_pipe"},
-    {SpvOpGroupCommitReadPipe, "vIhhWW", build_group_access, .name = "commit_read_pipe"},
-    {SpvOpGroupCommitWritePipe, "vIhhWW", build_group_access, .name = "commit_write_pipe"},
-    {SpvOpGetNumPipePackets, "WhWW", build_query, .name = "__get_pipe_num_packets"},
-    {SpvOpGetMaxPipePackets, "WhWW", build_query, .name = "__get_pipe_max_packets"},
-    {SpvOpIsValidReserveId, "Bh", build_is_valid, .name = "is_valid_reserve_id"},
+    {SpvOpReadPipe, "WhpWW", build_access, "__read_pipe_2"},
+    {SpvOpWritePipe, "WhpWW", build_access, "__write_pipe_2"},
+    {SpvOpReservedReadPipe, "WhhWpWW", build_access, "__read_pipe_4"},
+    {SpvOpReservedWritePipe, "WhhWpWW", build_access, "__write_pipe_4"},
+    {SpvOpReserveReadPipePackets, "hhWWW", build_access, "__reserve_read_pipe"},
+    {SpvOpReserveWritePipePackets, "hhWWW", build_access, "__reserve_write_pipe"},
+    {SpvOpCommitReadPipe, "vhhWW", build_access, "__commit_read_pipe"},
+    {SpvOpCommitWritePipe, "vhhWW", build_access, "__commit_write_pipe"},
+    {SpvOpGroupReserveReadPipePackets, "hIhWWW", build_group_access, "reserve_read_pipe"},
+    {SpvOpGroupReserveWritePipePackets, "hIhWWW", build_group_access, "reserve_write_pipe"},
+    {SpvOpGroupCommitReadPipe, "vIhhWW", build_group_access, "commit_read_pipe"},
+    {SpvOpGroupCommitWritePipe, "vIhhWW", build_group_access, "commit_write_pipe"},
+    {SpvOpGetNumPipePackets, "WhWW", build_query, "__get_pipe_num_packets"},
+    {SpvOpGetMaxPipePackets, "WhWW", build_query, "__get_pipe_max_packets"},
+    {SpvOpIsValidReserveId, "Bh", build_is_valid, "is_valid_reserve_id"},
     {0},
 };
