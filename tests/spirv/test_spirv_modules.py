@@ -67,7 +67,9 @@ def test_local_memory_and_execution_modes():
 def test_images():
     pixels = np.arange(100, 100 + 3 * 5 * 4, dtype=np.uint8).reshape(3, 5, 4) + np.uint8(90)
     layout = cl.ImageFormat(cl.channel_order.RGBA, cl.channel_type.UNSIGNED_INT8)
-    source, target = (cl.create_image(context(), cl.mem_flags.COPY_HOST_PTR, layout, (5, 3), hostbuf=pixels) for _ in range(2))
+    source, target = (
+        cl.create_image(context(), cl.mem_flags.COPY_HOST_PTR, layout, (5, 3), hostbuf=pixels) for _ in range(2)
+    )
     facts, shifted = np.zeros(8, np.uint32), np.empty_like(pixels)
     run_kernel(build(module("image")), source, target, facts, size=(5, 3))
     cl.enqueue_copy(queue(), shifted, target, origin=(0, 0), region=(5, 3))
