@@ -55,7 +55,7 @@ WEFT_QUERY bool __library_flushes_denormals(void);
 #define SIGNED_double long
 
 #define BITS(type) (8 * (int)sizeof(type))
-#define MIN_OF(integer) ((integer)((integer)-1 < 0 ? 1UL << (BITS(integer) - 1) : 0))
+#define MIN_OF(integer) ((integer)((integer) - 1 < 0 ? 1UL << (BITS(integer) - 1) : 0))
 #define MAX_OF(integer) ((integer)~MIN_OF(integer))
 #define AS(type, x) __builtin_astype(x, type)
 
