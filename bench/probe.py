@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pyopencl as cl
+
 from job import Job
 
 REPEAT_SECONDS = 0.4

@@ -1,6 +1,7 @@
 """Work-groups that share local memory."""
 
 import numpy as np
+
 from job import Job, reals, whole
 
 

@@ -1,6 +1,7 @@
 """Loops of arithmetic on data that stays in the caches."""
 
 import numpy as np
+
 from job import Job, reals, whole
 
 

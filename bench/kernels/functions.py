@@ -1,6 +1,7 @@
 """Calls to the math library."""
 
 import numpy as np
+
 from job import Job, reals
 
 

@@ -3,6 +3,7 @@
 import zlib
 
 import numpy as np
+
 from job import Job, reals, whole
 
 

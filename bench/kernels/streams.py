@@ -1,6 +1,7 @@
 """Little arithmetic for each byte."""
 
 import numpy as np
+
 from job import Job, reals, whole
 
 

@@ -14,6 +14,8 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
+#include <llvm/Transforms/Utils/SSAUpdater.h>
 
 using namespace llvm;
 
@@ -88,6 +90,23 @@ void bridge_copy_blocks(const LLVMBasicBlockRef *blocks, unsigned count, LLVMVal
 LLVMValueRef bridge_demote_to_stack(LLVMValueRef instruction)
 {
     return wrap(DemoteRegToStack(*unwrap<Instruction>(instruction)));
+}
+
+void bridge_promote_slots(LLVMValueRef function)
+{
+    for (Instruction &instruction : make_early_inc_range(unwrap<Function>(function)->getEntryBlock())) {
+        auto *slot = dyn_cast<AllocaInst>(&instruction);
+        if (!slot)
+            break;
+        if (!isAllocaPromotable(slot))
+            continue;
+        SmallVector<Instruction *> accesses;
+        for (User *user : slot->users())
+            accesses.push_back(cast<Instruction>(user));
+        SSAUpdater updater;
+        LoadAndStorePromoter(accesses, updater).run(accesses);
+        slot->eraseFromParent();
+    }
 }
 
 bool bridge_inline_call(LLVMValueRef call)

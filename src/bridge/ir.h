@@ -32,6 +32,9 @@ void bridge_copy_blocks(const LLVMBasicBlockRef *blocks, unsigned count, LLVMVal
 /* Passes a value to its uses through a new stack slot. */
 LLVMValueRef bridge_demote_to_stack(LLVMValueRef instruction);
 
+/* Turns stack slots that are only loaded and stored into values. Unlike mem2reg, it looks only where each is alive. */
+void bridge_promote_slots(LLVMValueRef function);
+
 bool bridge_inline_call(LLVMValueRef call);
 
 /* The variable or parameter that a pointer is derived from, or else some pointer on the way. */

@@ -189,7 +189,7 @@ class Writer:
 
     def loop(self, depth, together):
         counter = self.fresh("i")
-        agreed = together and self.chance(0.7) or self.chance(0.3)
+        agreed = (together and self.chance(0.7)) or self.chance(0.3)
         limit = f"({self.shared()} & 3) + 1" if agreed else f"(int)({self.choice(['v1', self.index(1)])} & 3)"
         limit = str(self.random.randint(2, 4)) if agreed and self.chance(0.3) else limit
         start, step = (self.choice(["x", "at"]), "n * 20") if not agreed and self.chance(0.3) else ("0", "1")

@@ -275,5 +275,5 @@ void forget_dead_shared_values(struct barriers *barriers)
         return;
     for (unsigned b = 0; b < barriers->count; b++)
         forget_at(barriers, barriers->items[b].before, barriers->items[b].resume);
-    forget_at(barriers, &barriers->flow->blocks[barriers->flow->count - 1], NULL);
+    forget_at(barriers, barriers->flow->end, NULL);
 }

@@ -10,6 +10,8 @@
  * Needs:  the work-item function without stack slots or local variables.
  * Leaves: a function for each region in its place. Each returns at once for a lane past the end of the work.
  */
+#include <string.h>
+
 #include "bridge/ir.h"
 #include "compiler/group/steps.h"
 #include "compiler/support/walk.h"
@@ -35,6 +37,14 @@ static void isolate_barriers(struct group *group)
         bridge_split_block(LLVMGetNextInstruction(call));
         bridge_split_block(call);
     }
+}
+
+/* Kernels reuse local memory for another type after a barrier, which will no longer be there to keep the two apart. */
+static void forget_access_types(const struct group *group)
+{
+    unsigned kind = LLVMGetMDKindIDInContext(group->pass->context, "tbaa", strlen("tbaa"));
+    FOR_FUNCTION_INSTRUCTIONS (instruction, group->item)
+        LLVMSetMetadata(instruction, kind, NULL);
 }
 
 static void note_written(struct cutter *cutter, LLVMValueRef pointer)
@@ -190,6 +200,7 @@ static void cut_at_barriers(struct cutter *cutter)
     struct barriers *barriers = &cutter->barriers;
     struct group *group = barriers->group;
     struct pass *pass = group->pass;
+    forget_access_types(group);
     flow_canonicalize(pass, group->item);
     find_written_objects(cutter);
     analyze(cutter);
@@ -211,9 +222,7 @@ static void cut_at_barriers(struct cutter *cutter)
     if (cutter->tracks_returns)
         cutter->alive_offset = area_take(&group->record, sizeof(int32_t) * group->width,
                                          sizeof(int32_t) * (group->width < 16 ? group->width : 16));
-    for (unsigned i = 0; i < barriers->flow->count; i++)
-        if (!barriers->flow->blocks[i].successor_count)
-            stop_at(cutter, barriers->flow->blocks[i].ir, 0);
+    stop_at(cutter, barriers->flow->end->ir, 0);
     for (unsigned i = 0; i < barriers->count; i++)
         stop_at(cutter, barriers->items[i].before->ir, i + 1);
 }
@@ -276,8 +285,10 @@ static LLVMValueRef extract_region(const struct cutter *cutter, LLVMBasicBlockRe
     LLVMBasicBlockRef *copies = ARENA_NEW(pass->arena, LLVMBasicBlockRef, blocks.count);
     bridge_copy_blocks(blocks.items, (unsigned)blocks.count, function, copies);
     LLVMBuildBr(pass->builder, copies[0]);
-    if (group->has_barriers)
-        pass_run_llvm(pass, function, "mem2reg,early-cse,simplifycfg,adce");
+    if (group->has_barriers) {
+        bridge_promote_slots(function);
+        pass_run_llvm(pass, function, "early-cse,simplifycfg,adce");
+    }
     return function;
 }
 

@@ -97,6 +97,8 @@ bool flow_loop_contains(const struct block *header, const struct block *block)
 static void link_edges(struct pass *pass, struct flow *flow, struct block *block)
 {
     LLVMValueRef last = LLVMGetBasicBlockTerminator(block->ir);
+    if (!LLVMGetNumSuccessors(last))
+        flow->end = block;
     for (unsigned i = 0; i < LLVMGetNumSuccessors(last); i++) {
         struct block *next = block_for(flow, LLVMGetSuccessor(last, i));
         if (i && next == block->successors[0])

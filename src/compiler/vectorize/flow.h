@@ -34,6 +34,7 @@ struct block {
 struct flow {
     struct block *blocks;
     unsigned count;
+    struct block *end; /* it returns */
     struct map by_ir;
 };
 

@@ -2,6 +2,7 @@
 
 #include <llvm-c/DebugInfo.h>
 
+#include "bridge/ir.h"
 #include "compiler/vectorize/widener.h"
 
 static bool has_uniform_inputs(const struct widener *w, LLVMValueRef instruction)
@@ -72,6 +73,8 @@ LLVMValueRef vectorize_function(struct pass *pass, LLVMValueRef function, const 
     widen_body(&w, flow);
     LLVMSetCurrentDebugLocation2(w.builder, NULL);
     LLVMDeleteFunction(function);
-    pass_run_llvm(pass, wide, "unreachableblockelim,mem2reg,adce");
+    pass_run_llvm(pass, wide, "unreachableblockelim");
+    bridge_promote_slots(wide);
+    pass_run_llvm(pass, wide, "adce");
     return pass->error ? NULL : wide;
 }

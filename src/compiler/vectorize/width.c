@@ -82,13 +82,24 @@ static bool only_moves_elements(LLVMValueRef instruction)
            LLVMIsAShuffleVectorInst(instruction);
 }
 
-/* Lanes in step cannot take turns at a lock. */
-static bool may_wait_for_another_lane(LLVMValueRef instruction)
+/*
+ * Lanes in step cannot take turns at a lock, nor wait for each other's flags. A loop that retries an update with the
+ * value that it last saw is neither: one lane gets through each time.
+ */
+static bool may_spin(const struct flow *flow, const struct block *block)
 {
-    if (LLVMIsAAtomicRMWInst(instruction))
-        return LLVMGetFirstUse(instruction) && LLVMGetAtomicRMWBinOp(instruction) == LLVMAtomicRMWBinOpXchg;
-    return LLVMIsAAtomicCmpXchgInst(instruction) ||
-           (LLVMIsALoadInst(instruction) && LLVMGetOrdering(instruction) != LLVMAtomicOrderingNotAtomic);
+    bool waits = false;
+    FOR_INSTRUCTIONS (instruction, block->ir) {
+        if (LLVMIsAAtomicCmpXchgInst(instruction)) {
+            LLVMValueRef expected = LLVMIsAInstruction(LLVMGetOperand(instruction, 1));
+            return !expected || !flow_loop_contains(block->loop, flow_block_of(flow, expected));
+        }
+        if (LLVMIsAAtomicRMWInst(instruction))
+            waits |= LLVMGetFirstUse(instruction) && LLVMGetAtomicRMWBinOp(instruction) == LLVMAtomicRMWBinOpXchg;
+        else if (LLVMIsALoadInst(instruction))
+            waits |= LLVMGetOrdering(instruction) != LLVMAtomicOrderingNotAtomic;
+    }
+    return waits;
 }
 
 static void count_instruction(struct estimate *e, LLVMValueRef instruction, double weight, double waste)
@@ -193,8 +204,8 @@ static const struct block *count_function(struct estimate *e)
             e->has_borders |= LLVMIsAICmpInst(instruction) && LLVMGetICmpPredicate(instruction) <= LLVMIntNE &&
                               shape_of(e->shapes, instruction).kind == SHAPE_LIKELY && !e->has_barriers;
             e->has_barriers |= calls_primitive(instruction, "barrier");
-            e->may_spin |= block->loop && may_wait_for_another_lane(instruction);
         }
+        e->may_spin |= block->loop && may_spin(flow, block);
         if (!block->loop || block->loop->has_barrier)
             continue;
         loop_work[block->loop->index] += e->vector - before;

@@ -1,0 +1,141 @@
+"""What the vectorizer makes of text IR and of small kernels. The differential test checks that it is right."""
+
+import re
+
+import pytest
+
+from harness import run_program
+
+HOT = 15  # narrow ids, small and disjoint buffers, hot
+
+
+def vectorized(tmp_path, body, passes="vectorize,instcombine<no-verify-fixpoint>,simplifycfg,adce", target="haswell"):
+    path = tmp_path / "input.ll"
+    path.write_text(f"define void @f(ptr %out, ptr %in, i32 %id, i32 %n) {{\nentry:\n{body}\nret void\n}}\n")
+    return run_program(
+        "weftcl-compiler", path, "--passes", passes, "--target", target, "--width", 8, "--promise", 0
+    ).stdout
+
+
+def copy_from(index, kind="float"):
+    return f"""{index}
+    %wide = sext i32 %index to i64
+    %from = getelementptr inbounds {kind}, ptr %in, i64 %wide
+    %value = load {kind}, ptr %from
+    %to = getelementptr inbounds {kind}, ptr %out, i32 %id
+    store {kind} %value, ptr %to"""
+
+
+def compiled(tmp_path, source, *options):
+    path = tmp_path / "kernel.cl"
+    path.write_text(source)
+    return run_program("weftcl-compiler", path, "--target", "haswell", "--promise", HOT, *options).stdout
+
+
+@pytest.mark.parametrize("index", ["%index = add nsw i32 %id, %n", "%index = sub nsw i32 %n, %id"])
+def test_neighbouring_addresses_are_one_load(tmp_path, index):
+    ir = vectorized(tmp_path, copy_from(index))
+    assert ir.count("load <8 x float>") == 1
+    assert "load float" not in ir
+    assert "br " not in ir
+
+
+@pytest.mark.parametrize(
+    "index",
+    ["%index = call i32 @llvm.smin.i32(i32 %id, i32 %n)", "%index = urem i32 %id, %n", "%index = add i32 %id, %n"],
+)
+def test_likely_stride_is_tested_without_vector_work(tmp_path, index):
+    ir = vectorized(tmp_path, copy_from(index))
+    before_the_test = ir[ir.index("define") : ir.index("br i1")]
+    assert "load <8 x float>" in ir
+    assert "<8 x" not in before_the_test
+
+
+def test_small_stride_needs_no_single_loads(tmp_path):
+    ir = vectorized(tmp_path, copy_from("%index = mul nsw i32 %id, 3"))
+    assert ir.count("load <8 x float>") == 3
+    assert "load float" not in ir
+
+
+@pytest.mark.parametrize(("target", "uses_instruction"), [("skylake", True), ("haswell", False)])
+def test_gather_instruction_only_where_it_is_fast(tmp_path, target, uses_instruction):
+    ir = vectorized(tmp_path, copy_from("%index = mul i32 %id, %id"), target=target)
+    assert ("llvm.masked.gather" in ir) == uses_instruction
+    assert ("load float" in ir) != uses_instruction
+
+
+def guarded_store(condition):
+    return f"""%taken = icmp slt i32 {condition}, 5
+    br i1 %taken, label %then, label %end
+    then:
+    %to = getelementptr inbounds i32, ptr %out, i32 %id
+    store i32 7, ptr %to
+    br label %end
+    end:"""
+
+
+def test_uniform_branch_needs_no_mask(tmp_path):
+    assert "x i1>" not in vectorized(tmp_path, guarded_store("%n"))
+
+
+def test_inactive_lanes_of_shared_memory_are_neither_read_nor_written(tmp_path):
+    ir = vectorized(tmp_path, guarded_store("%id"))
+    assert "llvm.masked.store" in ir
+    assert "load" not in ir
+
+
+COUNTDOWN = """br label %loop
+    loop:
+    %left = phi i32 [%id, %entry], [%next, %loop]
+    %steps = phi i32 [0, %entry], [%more, %loop]
+    %next = lshr i32 %left, 1
+    %more = add i32 %steps, 1
+    %done = icmp eq i32 %next, 0
+    br i1 %done, label %end, label %loop
+    end:
+    %to = getelementptr inbounds i32, ptr %out, i32 %id
+    store i32 %more, ptr %to"""
+
+
+def test_counter_of_a_divergent_loop_stays_scalar(tmp_path):
+    ir = vectorized(tmp_path, COUNTDOWN)
+    assert "phi i32" in ir
+    assert "phi <8 x i1>" in ir
+    assert "store <8 x i32>" in ir
+
+
+@pytest.mark.parametrize(("target", "has_mask_registers"), [("haswell", False), ("skx", True)])
+def test_masks_cross_blocks_in_whole_lanes(tmp_path, target, has_mask_registers):
+    ir = vectorized(tmp_path, COUNTDOWN, "vectorize,simplifycfg,masks", target)
+    assert ("phi <8 x i1>" in ir) == has_mask_registers
+
+
+def test_private_array_with_a_uniform_index_needs_no_gather(tmp_path):
+    source = """kernel void k(global int *a, int n) {
+        int table[100];
+        for (int j = 0; j < n; j++) table[j] = a[get_global_id(0)] * j;
+        a[get_global_id(0)] = table[n / 2];
+    }"""
+    assert not re.search("gather|scatter|lane by lane", compiled(tmp_path, source, "--report", "--width", 8))
+
+
+@pytest.mark.parametrize(("space", "is_locked"), [("local", False), ("global", True)])
+def test_only_global_atomics_are_locked(tmp_path, space, is_locked):
+    source = f"kernel void k({space} int *bins, global int *a) {{ a[0] = atomic_inc(bins + a[get_global_id(0)]); }}"
+    assert ("lock" in compiled(tmp_path, source, "--emit", "asm").split()) == is_locked
+
+
+@pytest.mark.parametrize(
+    ("statement", "is_vectorized"),
+    [
+        ("a[i] = sin(a[i]);", True),
+        ("while (a[i] > 1) a[i] *= 0.5f;", True),
+        ("int y = pow(a[i], a[i]), old; do old = *lock; while (atomic_cmpxchg(lock, old, old * y) != old);", True),
+        ("((global float16 *)a)[i] += 1;", False),
+        ("while (atomic_cmpxchg(lock, 0, 1)); a[0]++; atomic_xchg(lock, 0);", False),
+    ],
+)
+def test_width_suits_the_kernel(tmp_path, statement, is_vectorized):
+    source = f"kernel void k(global float *a, global int *lock) {{ int i = get_global_id(0); {statement} }}"
+    width = int(re.search(r"width (\d+)", compiled(tmp_path, source, "--report"))[1])
+    assert (width > 1) == is_vectorized
