@@ -7,6 +7,7 @@ import tempfile
 import numpy as np
 import pyopencl as cl
 import pytest
+
 from harness import build, call_fresh, context, queue, run_python
 
 ITEMS, GROUP = 48, 16

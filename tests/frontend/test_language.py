@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pyopencl as cl
 import pytest
+
 from harness import build, context, device, run_kernel
 
 
@@ -125,6 +126,7 @@ def compile_unit(source, headers=(), options=""):
     return cl.Program(context(), source).compile(options, headers=named)
 
 
+@pytest.mark.filterwarnings("ignore:Pre-build attribute access")
 def test_linking_with_embedded_headers():
     headers = [("lib/api.h", '#include "types.h"\nnumber scaled(number);'), ("types.h", "typedef int number;")]
     shared = '#include "lib/api.h"\nstatic number own(void) { return OWN; }\n'
@@ -143,6 +145,7 @@ def test_linking_with_embedded_headers():
     assert out[0] == 43
 
 
+@pytest.mark.filterwarnings("ignore:Pre-build attribute access")
 def test_duplicate_definition_fails_to_link():
     units = [compile_unit(f"int twice(void) {{ return {i}; }}") for i in range(2)]
     with pytest.raises(cl.Error) as caught:

@@ -5,6 +5,7 @@ import struct
 import numpy as np
 import pyopencl as cl
 import pytest
+
 from harness import build, call_fresh, device, run_kernel
 
 INTEGERS = {"char": np.int8, "uchar": np.uint8, "int": np.int32, "uint": np.uint32, "long": np.int64}

@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pyopencl as cl
 import pytest
+
 from harness import context, device, run_kernel, run_program
 
 SOURCE = """kernel void pick(global float *out, global const float *in, global const int *at) {
@@ -88,6 +89,15 @@ def test_division_pass_alone(tmp_path):
     assert "select" not in result
     assert "ret i32 7" in result
     assert "ret i32 -2147483648" in result
+
+
+def test_half_maximum_needs_no_library_call(tmp_path):
+    path = tmp_path / "half.cl"
+    path.write_text("""#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+    kernel void k(global half *x, global half *y) { int i = get_global_id(0); x[i] = fmax(x[i], y[i]); }""")
+    assembly = compiler(path, "--target", "haswell", "--emit", "asm").stdout
+    assert "vmaxps" in assembly
+    assert "fmaxf" not in assembly
 
 
 def test_dump(source, tmp_path):

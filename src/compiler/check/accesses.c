@@ -146,8 +146,8 @@ static void record_local_access(struct guards *guards, LLVMValueRef instruction,
     struct pass *pass = checker->pass;
     const LLVMValueRef *origin = touch->origin->parts;
     LLVMBasicBlockRef tail = open_before(pass, instruction);
-    LLVMValueRef is_local =
-        LLVMBuildICmp(pass->builder, LLVMIntNE, origin[ORIGIN_LOCAL_START], constant_i64(pass, (int64_t)CHECK_NOT_LOCAL), "");
+    LLVMValueRef is_local = LLVMBuildICmp(pass->builder, LLVMIntNE, origin[ORIGIN_LOCAL_START],
+                                          constant_i64(pass, (int64_t)CHECK_NOT_LOCAL), "");
     LLVMValueRef is_inside = LLVMBuildNot(pass->builder, build_is_outside(pass, touch, bytes), "");
     continue_if(pass, LLVMBuildAnd(pass->builder, is_local, is_inside, ""), tail);
 
@@ -162,7 +162,8 @@ static void record_local_access(struct guards *guards, LLVMValueRef instruction,
         bytes,
         emit_read_slot(pass, checker->race_phase),
         item,
-        checker->syncs_sub_groups ? LLVMBuildUDiv(pass->builder, item, check_query(checker, "__weft_lane_count"), "") : item,
+        checker->syncs_sub_groups ? LLVMBuildUDiv(pass->builder, item, check_query(checker, "__weft_lane_count"), "")
+                                  : item,
         build_fingerprint(pass, instruction, item),
     };
     ir_call(pass, HOST_CHECK_LOCAL_SYMBOL, LLVMVoidTypeInContext(pass->context), arguments, ARRAY_LEN(arguments));

@@ -82,8 +82,10 @@ void check_barriers(struct checker *checker)
         if (phase)
             arrive(checker, instruction, is_barrier ? CHECK_BARRIER : CHECK_END, phase);
         if (is_barrier && checker->race_phase) {
-            LLVMValueRef flags = LLVMBuildZExt(pass->builder, LLVMGetOperand(instruction, 0), integer_type(pass, 64), "");
-            advance(pass, checker->race_phase, LLVMBuildAnd(pass->builder, flags, constant_i64(pass, LOCAL_MEM_FENCE), ""));
+            LLVMValueRef flags =
+                LLVMBuildZExt(pass->builder, LLVMGetOperand(instruction, 0), integer_type(pass, 64), "");
+            advance(pass, checker->race_phase,
+                    LLVMBuildAnd(pass->builder, flags, constant_i64(pass, LOCAL_MEM_FENCE), ""));
         }
         if (is_barrier)
             LLVMInstructionEraseFromParent(instruction);

@@ -80,7 +80,8 @@ static struct origin unbounded_origin(struct pass *pass)
 static struct origin named_origin(struct checker *checker, const char *kind, const char *name, uint64_t size,
                                   bool is_writable)
 {
-    LLVMValueRef fields[] = {check_string(checker, kind, strlen(kind)), check_string(checker, name, strcspn(name, "."))};
+    LLVMValueRef fields[] = {check_string(checker, kind, strlen(kind)),
+                             check_string(checker, name, strcspn(name, "."))};
     LLVMValueRef object = LLVMConstStructInContext(checker->pass->context, fields, ARRAY_LEN(fields), false);
     return fixed_origin(checker->pass, check_constant(checker, object), size, is_writable);
 }
@@ -128,7 +129,8 @@ static struct origin parameter_origin(struct checker *checker, LLVMValueRef para
         read_field(checker, pointer_type(pass), ir_launch(pass), offsetof(struct checked_launch, arguments));
     LLVMValueRef extent = emit_offset(pass, extents, (int64_t)(index * sizeof(struct check_extent)));
     struct origin origin = origin_in_extent(checker, extent, address_of(pass, parameter));
-    if (!LLVMGetStringAttributeAtIndex(checker->kernel, index + 1, GROUP_LOCAL_ATTRIBUTE, strlen(GROUP_LOCAL_ATTRIBUTE)))
+    if (!LLVMGetStringAttributeAtIndex(checker->kernel, index + 1, GROUP_LOCAL_ATTRIBUTE,
+                                       strlen(GROUP_LOCAL_ATTRIBUTE)))
         origin.parts[ORIGIN_LOCAL_START] = constant_i64(pass, (int64_t)CHECK_NOT_LOCAL);
     return origin;
 }
@@ -148,8 +150,8 @@ static struct origin variable_origin(struct origins *origins, LLVMValueRef varia
 
     struct origin origin = named_origin(checker, "local variable", name, size, true);
     position_in_entry(checker);
-    LLVMValueRef argument_bytes =
-        read_field(checker, integer_type(pass, 64), ir_launch(pass), offsetof(struct kernel_launch, local_argument_bytes));
+    LLVMValueRef argument_bytes = read_field(checker, integer_type(pass, 64), ir_launch(pass),
+                                             offsetof(struct kernel_launch, local_argument_bytes));
     /* The gap keeps the first variable out of the last granule of the arguments. */
     origins->local_variable_bytes += KERNEL_MEMORY_ALIGNMENT;
     origin.parts[ORIGIN_LOCAL_START] = LLVMBuildAnd(
@@ -180,14 +182,15 @@ static struct origin moved_origin(struct origins *origins, LLVMValueRef gep)
         struct address_term term = address_term(pass, gep, (unsigned)i);
         LLVMValueRef bytes = constant_i64(pass, term.scale);
         if (term.index)
-            bytes = LLVMBuildMul(pass->builder, LLVMBuildIntCast2(pass->builder, term.index, LLVMTypeOf(bytes), true, ""),
-                                 bytes, "");
+            bytes = LLVMBuildMul(pass->builder,
+                                 LLVMBuildIntCast2(pass->builder, term.index, LLVMTypeOf(bytes), true, ""), bytes, "");
         origin.parts[ORIGIN_OFFSET] = LLVMBuildAdd(pass->builder, origin.parts[ORIGIN_OFFSET], bytes, "");
     }
     return origin;
 }
 
-static struct origin choose(struct pass *pass, LLVMValueRef condition, const struct origin *yes, const struct origin *no)
+static struct origin choose(struct pass *pass, LLVMValueRef condition, const struct origin *yes,
+                            const struct origin *no)
 {
     struct origin origin;
     for (int i = 0; i < ORIGIN_PARTS; i++)
@@ -211,7 +214,8 @@ static void merge_origins(struct origins *origins, LLVMValueRef phi, struct orig
     struct pass *pass = origins->checker->pass;
     position_before(pass, phi);
     for (int i = 0; i < ORIGIN_PARTS; i++)
-        origin->parts[i] = LLVMBuildPhi(pass->builder, i == ORIGIN_OBJECT ? pointer_type(pass) : integer_type(pass, 64), "");
+        origin->parts[i] =
+            LLVMBuildPhi(pass->builder, i == ORIGIN_OBJECT ? pointer_type(pass) : integer_type(pass, 64), "");
     for (unsigned edge = 0; edge < LLVMCountIncoming(phi); edge++) {
         struct origin incoming = *origin_of(origins, LLVMGetIncomingValue(phi, edge));
         LLVMBasicBlockRef block = LLVMGetIncomingBlock(phi, edge);
@@ -233,7 +237,8 @@ static struct origin origin_by_address(struct origins *origins, LLVMValueRef poi
         ir_query(pass, HOST_CHECK_FIND_SYMBOL, pointer_type(pass), (LLVMValueRef[]){ir_launch(pass), address}, 2);
     struct origin origin = origin_in_extent(origins->checker, extent, address);
     struct origin unbounded = unbounded_origin(pass);
-    LLVMValueRef is_claimed = LLVMBuildICmp(pass->builder, LLVMIntNE, origin.parts[ORIGIN_SIZE], unbounded.parts[ORIGIN_SIZE], "");
+    LLVMValueRef is_claimed =
+        LLVMBuildICmp(pass->builder, LLVMIntNE, origin.parts[ORIGIN_SIZE], unbounded.parts[ORIGIN_SIZE], "");
     for (size_t i = 0; i < origins->escaped.count; i++) {
         LLVMValueRef variable = origins->escaped.items[i];
         struct origin candidate = *origin_of(origins, variable);

@@ -1,4 +1,5 @@
-/* Which object a pointer is derived from, and how far into it the pointer is, as values that follow it through the code. */
+/* Which object a pointer is derived from, and how far into it the pointer is, as values that follow it through the
+ * code. */
 #ifndef WEFTCL_COMPILER_CHECK_ORIGIN_H
 #define WEFTCL_COMPILER_CHECK_ORIGIN_H
 

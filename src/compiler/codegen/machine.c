@@ -14,6 +14,13 @@ void machine_initialize(void)
     LLVMInitializeX86TargetMC();
     LLVMInitializeX86AsmPrinter();
     LLVMInitializeX86AsmParser();
+
+    static const char *const options[] = {
+        "weftcl-compiler",
+        /* Cores that run out of order gain nothing from a second scheduling. */
+        "-disable-post-ra",
+    };
+    LLVMParseCommandLineOptions(ARRAY_LEN(options), options, NULL);
 }
 
 static struct vector_unit vector_unit_of(const struct target *target)

@@ -129,6 +129,7 @@ struct bytes object_for_kernel(struct pass *pass, const struct object_job *job)
     dump(pass, job, STAGE_SCALAR_IR);
     if (!pass->error && job->stage != STAGE_SCALAR_IR) {
         build_group_function(pass, kernel);
+        lower_half(pass);
         machine_tune(pass, &request->target);
         if (!has_debug_info)
             LLVMStripModuleDebugInfo(pass->module);

@@ -101,10 +101,8 @@ LLVMValueRef ir_words(struct pass *pass, const LLVMValueRef *values, size_t coun
 {
     LLVMTypeRef word = LLVMInt64TypeInContext(pass->context);
     LLVMValueRef array = emit_slot(pass, LLVMArrayType2(word, count ? count : 1));
-    for (size_t i = 0; i < count; i++) {
-        LLVMValueRef index = LLVMConstInt(word, i, false);
-        LLVMBuildStore(pass->builder, values[i], LLVMBuildInBoundsGEP2(pass->builder, word, array, &index, 1, ""));
-    }
+    for (size_t i = 0; i < count; i++)
+        LLVMBuildStore(pass->builder, values[i], emit_offset(pass, array, (int64_t)(i * sizeof(uint64_t))));
     return array;
 }
 

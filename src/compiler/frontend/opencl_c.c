@@ -1,11 +1,14 @@
 #include "compiler/frontend/opencl_c.h"
 
+#include <llvm-c/DebugInfo.h>
 #include <string.h>
 
 #include "abi/extensions.h"
 #include "abi/program/options.h"
 #include "compiler/frontend/headers.h"
+#include "compiler/frontend/ir.h"
 #include "compiler/lower/retarget.h"
+#include "compiler/support/walk.h"
 
 enum { MAX_SOURCE_BYTES = 256 << 20 };
 
@@ -110,7 +113,8 @@ static const char *joined(struct arena *arena, struct feature_list list, const c
 static void add_features(struct compilation *compilation)
 {
     struct arena *arena = compilation->arena;
-    add_argument(compilation, arena_format(arena, "-cl-ext=-all%s%s", joined(arena, device_extensions, ",+", ""), joined(arena, language_features, ",+", "")));
+    add_argument(compilation, arena_format(arena, "-cl-ext=-all%s%s", joined(arena, device_extensions, ",+", ""),
+                                           joined(arena, language_features, ",+", "")));
     /* Clang defines a macro only for the extensions that it knows. */
     const char *macros = joined(arena, device_extensions, "#define ", " 1\n");
     add_header(compilation, (struct clang_file){"/<weftcl>/macros.h", macros, strlen(macros)});
@@ -199,6 +203,20 @@ static LLVMModuleRef compile(struct compilation *compilation, LLVMContextRef con
     return run_clang(compilation, context);
 }
 
+/* A debugger calls a frame by its linkage name, if it has one. */
+static void name_bodies_after_kernels(struct pass *pass)
+{
+    enum { NAME_OPERAND = 2, LINKAGE_NAME_OPERAND = 3 };
+    FOR_FUNCTIONS (function, pass->module) {
+        if (!ir_name_starts(function, KERNEL_BODY_PREFIX) || LLVMIsDeclaration(function) ||
+            !LLVMGetSubprogram(function))
+            continue;
+        LLVMValueRef subprogram = LLVMMetadataAsValue(pass->context, LLVMGetSubprogram(function));
+        LLVMReplaceMDNodeOperandWith(subprogram, LINKAGE_NAME_OPERAND,
+                                     LLVMValueAsMetadata(LLVMGetOperand(subprogram, NAME_OPERAND)));
+    }
+}
+
 void opencl_c_compile(struct pass *pass, const struct request *request, struct reply *reply)
 {
     struct compilation compilation = {.arena = pass->arena, .request = request, .reply = reply};
@@ -208,6 +226,8 @@ void opencl_c_compile(struct pass *pass, const struct request *request, struct r
         PASS_FAIL(pass, "the source is larger than the limit of %d MiB", MAX_SOURCE_BYTES >> 20);
     else
         pass->module = compile(&compilation, pass->context);
+    if (pass->module && (compilation.options.flags & OPTION_DEBUG))
+        name_bodies_after_kernels(pass);
     options_free(&compilation.options);
 
     reply->dependencies = compilation.dependencies.items;

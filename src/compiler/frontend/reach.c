@@ -10,6 +10,7 @@
 #include "compiler/library/name.h"
 #include "compiler/lower/lower.h"
 #include "compiler/lower/retarget.h"
+#include "compiler/support/inspect.h"
 #include "compiler/support/walk.h"
 
 /* A hundred times what a kernel of 20,000 lines has. Calls that nest and fan out get there with a few lines. */
@@ -43,6 +44,7 @@ static const struct {
     {"barrier", KERNEL_SEES_GROUPS},
     {"assert", KERNEL_SEES_GROUPS},
     {"sub_group", KERNEL_SEES_SUB_GROUPS},
+    {"atom", KERNEL_MAY_WAIT},
     {"printf", KERNEL_PRINTS},
     {"enqueue_", KERNEL_ENQUEUES | KERNEL_FOLLOWS_POINTERS},
     {"default_queue", KERNEL_ENQUEUES},
@@ -109,6 +111,8 @@ static void add_instruction(struct reach_graph *graph, struct node *node, LLVMVa
     node->instructions++;
     if (makes_pointer(instruction))
         node->traits |= KERNEL_FOLLOWS_POINTERS;
+    if (accessed_pointer(instruction) && !LLVMIsAStoreInst(instruction) && !is_plain_access(instruction))
+        node->traits |= KERNEL_MAY_WAIT;
     if (LLVMIsAAllocaInst(instruction))
         node->private_bytes += size_of(graph, LLVMGetAllocatedType(instruction));
 
@@ -118,7 +122,8 @@ static void add_instruction(struct reach_graph *graph, struct node *node, LLVMVa
         if (LLVMIsAGlobalValue(callee))
             LIST_PUSH(pass->arena, node->edges, (struct edge){callee, instruction, true});
         else if (!LLVMIsAInlineAsm(callee))
-            PASS_FAIL(pass, "%scalls through function pointers are not supported", ir_error_at(pass->arena, instruction));
+            PASS_FAIL(pass, "%scalls through function pointers are not supported",
+                      ir_error_at(pass->arena, instruction));
     }
     for (int i = 0; i < operand_count; i++)
         add_references(graph, node, LLVMGetOperand(instruction, i), instruction);

@@ -74,7 +74,8 @@ static struct argument_description describe_argument(struct pass *pass, LLVMValu
     LLVMAttributeRef aligned = by_value ? ir_parameter_attribute(kernel, index, "align") : NULL;
     uint64_t alignment = aligned ? LLVMGetEnumAttributeValue(aligned) : LLVMABIAlignmentOfType(layout, type);
     if (alignment > KERNEL_MEMORY_ALIGNMENT)
-        PASS_FAIL(pass, "argument %u of kernel '%s' is aligned to more than the limit of %d bytes", index, ir_name(kernel), KERNEL_MEMORY_ALIGNMENT);
+        PASS_FAIL(pass, "argument %u of kernel '%s' is aligned to more than the limit of %d bytes", index,
+                  ir_name(kernel), KERNEL_MEMORY_ALIGNMENT);
     return (struct argument_description){
         .kind = by_value ? ARGUMENT_VALUE : kind_of(type),
         .size = size < UINT32_MAX ? (uint32_t)size : UINT32_MAX,

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "compiler/lower/lower.h"
+#include "compiler/support/emit.h"
 #include "compiler/support/walk.h"
 #include "compiler/worker/named_pass.h"
 
@@ -41,8 +42,7 @@ void lower_calls(struct pass *pass)
         FOR_USES (use, function) {
             LLVMValueRef call = LLVMGetUser(use);
             LLVMPositionBuilderBefore(pass->builder, call);
-            LLVMReplaceAllUsesWith(call, lowerings[i].lower(pass, call));
-            LLVMInstructionEraseFromParent(call);
+            replace_instruction(call, lowerings[i].lower(pass, call));
         }
     }
 }

@@ -12,6 +12,7 @@
  * Leaves: the same CFG.
  */
 #include "compiler/lower/lower.h"
+#include "compiler/support/emit.h"
 #include "compiler/support/walk.h"
 #include "compiler/worker/named_pass.h"
 
@@ -48,8 +49,7 @@ static void guard(LLVMBuilderRef builder, LLVMValueRef division, bool is_signed)
         LLVMValueRef negates = LLVMBuildICmp(builder, LLVMIntEQ, divisor, minus_one, "");
         result = LLVMBuildSelect(builder, negates, LLVMBuildNeg(builder, dividend, ""), result, "");
     }
-    LLVMReplaceAllUsesWith(division, result);
-    LLVMInstructionEraseFromParent(division);
+    replace_instruction(division, result);
 }
 
 void lower_division(struct pass *pass)

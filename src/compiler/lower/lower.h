@@ -5,6 +5,7 @@
 #include "compiler/support/pass.h"
 
 void lower_division(struct pass *pass);
+void lower_half(struct pass *pass);
 
 /* Whether lower_calls() replaces the calls of a function, which then need not be in the built-in library. */
 bool lower_provides(const char *name);

@@ -6,6 +6,7 @@
 #include "abi/program/host.h"
 #include "compiler/frontend/ir.h"
 #include "compiler/lower/lower.h"
+#include "compiler/support/emit.h"
 
 struct printed {
     LIST(char) kinds;
@@ -19,7 +20,7 @@ static void add_value(struct pass *pass, struct printed *printed, LLVMValueRef v
     switch (LLVMGetTypeKind(type)) {
     case LLVMVectorTypeKind:
         for (unsigned i = 0; i < LLVMGetVectorSize(type); i++) {
-            LLVMValueRef index = LLVMConstInt(LLVMInt32TypeInContext(pass->context), i, false);
+            LLVMValueRef index = constant_i32(pass, i);
             add_value(pass, printed, LLVMBuildExtractElement(pass->builder, value, index, ""));
         }
         return;

@@ -12,7 +12,7 @@ struct named_pass {
 };
 
 /* At file scope, in any file of the worker: NAMED_PASS(division, .on_module = lower_division); */
-#define NAMED_PASS(label, ...)                                                                            \
+#define NAMED_PASS(label, ...)                                                                             \
     __attribute__((used, retain, section("weft_passes"))) static const struct named_pass named_##label = { \
         .name = #label, __VA_ARGS__}
 

@@ -121,7 +121,8 @@ int serve(void)
         fputs("weftcl-compiler: no file to compile; see --help\n", stderr);
         return 2;
     }
-    out_of_memory_reply = encode(&(struct reply){.log = "error: the compiler ran out of memory\n", .worker_ends = true});
+    out_of_memory_reply =
+        encode(&(struct reply){.log = "error: the compiler ran out of memory\n", .worker_ends = true});
     arena_on_exhaustion = end_for_lack_of_memory;
     bridge_on_exhaustion(end_for_lack_of_memory);
     LLVMInstallFatalErrorHandler(end_for_fatal_error);

@@ -78,7 +78,8 @@ void task_conclude(struct task *task, struct bytes content)
     else
         reply->description = (struct program_description){0};
     if (error)
-        reply->log = arena_format(&task->arena, "%s%s%s\n", reply->log, strstr(error, ": error: ") ? "" : "error: ", error);
+        reply->log =
+            arena_format(&task->arena, "%s%s%s\n", reply->log, strstr(error, ": error: ") ? "" : "error: ", error);
 }
 
 void task_end(struct task *task)

@@ -34,20 +34,24 @@ static struct check_extent extent_around(uint64_t address)
     if (is_in ? follows && at.base != before.base : !follows)
         return unbounded;
     const struct shared_allocation *found = is_in ? &at : &before;
-    return (struct check_extent){{"a shared allocation", ""}, (uintptr_t)found->base, found->size, found->size, CHECK_NOT_LOCAL};
+    return (struct check_extent){
+        {"a shared allocation", ""}, (uintptr_t)found->base, found->size, found->size, CHECK_NOT_LOCAL};
 }
 
 static struct check_extent argument_extent(const struct check_batch *batch, uint32_t index, const void *local_arguments)
 {
     const struct argument_description *argument = &batch->run->kernel->arguments[index];
     const struct binding *binding = &batch->run->bindings[index];
-    struct check_extent extent = {{"argument", argument->name}, binding->start, binding->size, binding->size, CHECK_NOT_LOCAL};
+    struct check_extent extent = {
+        {"argument", argument->name}, binding->start, binding->size, binding->size, CHECK_NOT_LOCAL};
     if (argument->kind == ARGUMENT_LOCAL) {
-        memcpy(&extent.local_start, (const char *)batch->shared.launch.arguments + argument->offset, sizeof extent.local_start);
+        memcpy(&extent.local_start, (const char *)batch->shared.launch.arguments + argument->offset,
+               sizeof extent.local_start);
         extent.start = (uintptr_t)local_arguments + extent.local_start;
         return extent;
     }
-    if ((argument->kind != ARGUMENT_GLOBAL && argument->kind != ARGUMENT_CONSTANT) || binding->size == BINDING_SIZE_UNKNOWN)
+    if ((argument->kind != ARGUMENT_GLOBAL && argument->kind != ARGUMENT_CONSTANT) ||
+        binding->size == BINDING_SIZE_UNKNOWN)
         return unbounded;
     cl_mem buffer = binding->object;
     if (argument->kind == ARGUMENT_CONSTANT || (buffer && (buffer->flags & CL_MEM_READ_ONLY)))
@@ -132,14 +136,16 @@ static const struct check_extent *host_check_find(struct checked_launch *launch,
     return &found->extent;
 }
 
-static void host_check_refuse(struct checked_launch *launch, const struct check_site *site, const struct check_object *object,
-                       int64_t offset, uint64_t bytes, uint64_t object_size, uint64_t x, uint64_t y, uint64_t z)
+static void host_check_refuse(struct checked_launch *launch, const struct check_site *site,
+                              const struct check_object *object, int64_t offset, uint64_t bytes, uint64_t object_size,
+                              uint64_t x, uint64_t y, uint64_t z)
 {
     struct check_batch *batch = (struct check_batch *)launch;
     if (!finding_is_new(batch, site, object))
         return;
     bool is_inside = (uint64_t)offset <= object_size && bytes <= object_size - (uint64_t)offset;
-    finding_print(batch, site, object, (struct work_item){{x, y, z}}, is_inside ? "write to read-only" : "out of bounds of",
+    finding_print(batch, site, object, (struct work_item){{x, y, z}},
+                  is_inside ? "write to read-only" : "out of bounds of",
                   "%s of %" PRIu64 " bytes at offset %" PRId64 ", size %" PRIu64, finding_action(site), bytes, offset,
                   object_size);
 }

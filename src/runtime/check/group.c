@@ -1,4 +1,5 @@
-/* Faults between the work-items of a group. One thread runs the group, so their order is known and no lock is needed. */
+/* Faults between the work-items of a group. One thread runs the group, so their order is known and no lock is needed.
+ */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -124,7 +125,8 @@ void host_check_local(struct checked_launch *launch, const struct check_local_si
     for (struct local_cell *cell = batch->cells + first; cell < batch->cells + end; cell++) {
         if (cell->phase != phase)
             *cell = (struct local_cell){.phase = phase};
-        const struct visit *rival = add_visit(cell, (struct visit){&site->site, (uint32_t)item, (uint32_t)owner}, fingerprint);
+        const struct visit *rival =
+            add_visit(cell, (struct visit){&site->site, (uint32_t)item, (uint32_t)owner}, fingerprint);
         if (!rival || !finding_is_new(batch, &site->site, object))
             continue;
         struct work_item other = work_item_of(&launch->launch, phase, rival->item);
