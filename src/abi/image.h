@@ -9,11 +9,16 @@
 #define IMAGE_PIXEL_SPACE
 #endif
 
-/* Kernels read and write the first two layouts inline, with 32-bit offsets, and leave the rest to the library. */
+/* Kernels read and write all but the last inline, with 32-bit offsets. A variant has code only for those it meets. */
 enum image_layout {
-    IMAGE_WIDE,    /* RGBA with 32 bits a channel */
-    IMAGE_PACKED,  /* a pixel of 1, 2 or 4 bytes whose channels are integers, unsigned fractions or one float */
+    IMAGE_R32,
+    IMAGE_RG32,
+    IMAGE_RGBA32,
+    IMAGE_RGBA16, /* integers or unsigned fractions */
+    IMAGE_RGBA_HALF,
+    IMAGE_PACKED,  /* integers or unsigned fractions in any order, in a pixel of 1, 2 or 4 bytes */
     IMAGE_GENERAL, /* any other format, and images that are misaligned or of 2 GiB or more */
+    IMAGE_LAYOUT_COUNT,
 };
 
 /* Dimensions are as in the API's regions: an array's layer follows its last coordinate, and unused sizes are 1. */
@@ -24,13 +29,13 @@ struct image_view {
     unsigned channel_order; /* the values of CL_RGBA and so on, which CLK_RGBA shares */
     unsigned channel_type;
     unsigned layout;
-    unsigned opaque; /* alpha is not stored, and reads as one */
+    unsigned opaque; /* all ones if alpha is not stored, and so reads as one */
 
-    /* For IMAGE_PACKED: red, green, blue and alpha are each (pixel >> shift) & mask. */
+    /* Red, green, blue and alpha are each (pixel >> shift) & mask. */
     unsigned shift[4];
     unsigned mask[4];
-    unsigned is_signed;
-    float fraction_unit; /* 1 / mask for a normalized type, otherwise 0 */
+    unsigned sign;       /* the sign bit of a signed integer, otherwise 0 */
+    float fraction_unit; /* 1 / mask for an unsigned fraction */
 };
 
 /* A sampler is these bits in a pointer-sized value. They are the CLK_* constants of OpenCL C. */

@@ -17,6 +17,8 @@ enum variant_flag {
     /* The range has size 1 and offset 0 in dimension 1, or in dimension 2. */
     VARIANT_FLAT_1 = 1 << 4,
     VARIANT_FLAT_2 = 1 << 5,
+    /* Shifted left by an `enum image_layout`: an image argument has it. With any of these, none has another layout. */
+    VARIANT_IMAGE_LAYOUT = 1 << 16,
 };
 
 enum variant_check {

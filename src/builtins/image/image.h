@@ -63,8 +63,15 @@ struct shape {
 DEFINE_WIDEN(int)
 DEFINE_WIDEN(float)
 
-/* Pixels may be anywhere in the application's memory. */
-typedef uint4 unaligned_uint4 __attribute__((aligned(1)));
+/* A bit for each layout that the kernel's images may have. It becomes a constant when the library is linked. */
+WEFT_QUERY uint __library_image_layouts(void);
+
+/* Ask in the order of the enumeration, so that the last possible layout needs no test. */
+SPECIALIZED bool has_layout(image view, enum image_layout layout)
+{
+    uint remaining = __library_image_layouts() >> layout;
+    return (remaining == 1) | (remaining & (view->layout == layout));
+}
 
 SPECIALIZED bool is_inside(image view, struct shape shape, int3 at)
 {
@@ -76,14 +83,22 @@ SPECIALIZED bool is_inside(image view, struct shape shape, int3 at)
 }
 
 /* In bytes, for the layouts that are handled inline. */
-SPECIALIZED int pixel_offset(image view, struct shape shape, int3 at)
+SPECIALIZED int pixel_offset(image view, struct shape shape, int3 at, int pixel_bytes)
 {
-    int offset = 0;
+    int offset = at.x * pixel_bytes;
 #pragma unroll
-    for (int axis = 0; axis < shape.coordinates; axis++)
+    for (int axis = 1; axis < shape.coordinates; axis++)
         offset += at[axis] * (int)view->pitch[axis];
     return offset;
 }
+
+/* Pixels may be anywhere in the application's memory, so none is taken to be aligned. */
+#define PIXEL(type, view, shape, at)                                                                          \
+    (((global struct __attribute__((packed)) { type value; } *)((view)->pixels +                              \
+                                                                pixel_offset(view, shape, at, sizeof(type)))) \
+         ->value)
+
+#define CHANNELS(array) ((uint4)((array)[0], (array)[1], (array)[2], (array)[3]))
 
 /* NaN becomes `low`. */
 HELPER float limit(float x, float low, float high)

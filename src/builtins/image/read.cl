@@ -6,38 +6,45 @@
 
 __attribute__((pure)) uint4 __weft_host_load_pixel(image view, int x, int y, int z);
 
-SPECIALIZED uint unpack_channel(image view, uint pixel, int channel, enum color_kind kind)
+HELPER uint4 split_pairs(uint2 words)
 {
-    uint mask = view->mask[channel];
-    uint bits = (pixel >> view->shift[channel]) & mask;
-    uint sign = view->is_signed ? (mask >> 1) + 1 : 0;
-    if (kind == INTEGER)
-        return (bits ^ sign) - sign;
-    return view->fraction_unit != 0 ? as_uint((int)bits * view->fraction_unit) : bits;
+    return (uint4)(words.x & 0xffff, words.x >> 16, words.y & 0xffff, words.y >> 16);
 }
 
-/* Alpha is left to finish(). */
+SPECIALIZED uint4 decode(image view, uint4 stored, enum color_kind kind)
+{
+    if (kind == INTEGER)
+        return (stored ^ view->sign) - view->sign;
+    return as_uint4(__builtin_convertvector(as_int4(stored), float4) * view->fraction_unit);
+}
+
+/* An alpha that is not stored is left to finish(). */
 SPECIALIZED uint4 load_pixel(image view, struct shape shape, int3 at, enum color_kind kind)
 {
-    int offset = pixel_offset(view, shape, at);
-    if (view->layout == IMAGE_WIDE)
-        return *(global unaligned_uint4 *)(view->pixels + offset);
-    if (view->layout == IMAGE_GENERAL)
-        return __weft_host_load_pixel(view, at.x, at.y, at.z);
-
-    /* The aligned word around a pixel is in the same page, and one load then serves all three sizes. */
-    uint pixel = ((global uint *)view->pixels)[offset >> 2] >> (offset * 8);
-    uint4 color;
-#pragma unroll
-    for (int channel = 0; channel < 4; channel++)
-        color[channel] = unpack_channel(view, pixel, channel, kind);
-    return color;
+    if (has_layout(view, IMAGE_R32))
+        return (uint4)(PIXEL(uint, view, shape, at), 0, 0, 0);
+    if (has_layout(view, IMAGE_RG32))
+        return (uint4)(PIXEL(uint2, view, shape, at), 0, 0);
+    if (has_layout(view, IMAGE_RGBA32))
+        return PIXEL(uint4, view, shape, at);
+    if (has_layout(view, IMAGE_RGBA16))
+        return decode(view, split_pairs(PIXEL(uint2, view, shape, at)), kind);
+    if (has_layout(view, IMAGE_RGBA_HALF)) {
+        ushort4 halves = __builtin_convertvector(split_pairs(PIXEL(uint2, view, shape, at)), ushort4);
+        return as_uint4(__builtin_convertvector(as_half4(halves), float4));
+    }
+    if (has_layout(view, IMAGE_PACKED)) {
+        /* The aligned word around a pixel is in the same page, and one load then serves all three sizes. */
+        int offset = pixel_offset(view, shape, at, (int)view->pitch[0]);
+        uint pixel = ((global uint *)view->pixels)[offset >> 2] >> ((uint)offset * 8);
+        return decode(view, ((uint4)pixel >> CHANNELS(view->shift)) & CHANNELS(view->mask), kind);
+    }
+    return __weft_host_load_pixel(view, at.x, at.y, at.z);
 }
 
 SPECIALIZED uint4 finish(image view, uint4 color, enum color_kind kind)
 {
-    uint one = kind == REAL ? as_uint(1.0f) : 1;
-    color.w = view->opaque ? one : color.w;
+    color.w |= view->opaque & (kind == REAL ? as_uint(1.0f) : 1);
     return color;
 }
 
@@ -80,7 +87,6 @@ HELPER int wrap(int index, int size, uint mode)
 SPECIALIZED float4 interpolate(image view, struct shape shape, uint mode, int3 low, int3 high, float3 fraction)
 {
     float4 sum = 0;
-#pragma nounroll
     for (int corner = 0; corner < 1 << shape.rank; corner++) {
         int3 at = low;
         float weight = 1;

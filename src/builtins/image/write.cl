@@ -3,16 +3,37 @@
 
 void __weft_host_store_pixel(image view, int x, int y, int z, uint4 color);
 
-SPECIALIZED uint pack_channel(image view, uint bits, int channel, enum color_kind kind)
+HELPER uint2 join_pairs(uint4 channels)
 {
-    uint mask = view->mask[channel];
-    if (kind == INTEGER && view->is_signed)
-        bits = limit((int)bits, (int)~(mask >> 1), (int)(mask >> 1));
-    else if (kind == INTEGER)
-        bits = __builtin_elementwise_min(bits, mask);
-    else if (view->fraction_unit != 0)
-        bits = (int)__builtin_elementwise_roundeven(limit(as_float(bits), 0.0f, 1.0f) * (int)mask);
-    return (bits & mask) << view->shift[channel];
+    return channels.even | channels.odd << 16;
+}
+
+SPECIALIZED uint4 encode(image view, uint4 color, enum color_kind kind)
+{
+    uint4 masks = CHANNELS(view->mask);
+#pragma unroll
+    for (int channel = 0; channel < 4; channel++) {
+        if (kind == REAL)
+            color[channel] =
+                (int)__builtin_elementwise_roundeven(limit(as_float(color[channel]), 0.0f, 1.0f) * (int)masks[channel]);
+        else if (view->sign)
+            color[channel] = limit((int)color[channel], -(int)view->sign, (int)view->sign - 1);
+        else
+            color[channel] = __builtin_elementwise_min(color[channel], masks[channel]);
+    }
+    return color & masks;
+}
+
+SPECIALIZED void store_packed(image view, struct shape shape, int3 at, uint4 stored)
+{
+    stored <<= CHANNELS(view->shift);
+    uint pixel = stored.x | stored.y | stored.z | stored.w;
+    if (view->pitch[0] == sizeof(uint))
+        PIXEL(uint, view, shape, at) = pixel;
+    else if (view->pitch[0] == sizeof(ushort))
+        PIXEL(ushort, view, shape, at) = pixel;
+    else
+        PIXEL(uchar, view, shape, at) = pixel;
 }
 
 SPECIALIZED void store_pixel(image view, struct shape shape, int3 at, uint4 color, enum color_kind kind)
@@ -20,18 +41,19 @@ SPECIALIZED void store_pixel(image view, struct shape shape, int3 at, uint4 colo
     if (!is_inside(view, shape, at))
         return;
 
-    global uchar *address = view->pixels + pixel_offset(view, shape, at);
-    if (view->layout == IMAGE_WIDE) {
-        *(global unaligned_uint4 *)address = color;
-    } else if (view->layout == IMAGE_PACKED && view->pitch[0] != sizeof(ushort)) {
-        uint pixel = 0;
-#pragma unroll
-        for (int channel = 0; channel < 4; channel++)
-            pixel |= pack_channel(view, color[channel], channel, kind);
-        if (view->pitch[0] == sizeof(uint))
-            *(global uint *)address = pixel;
-        else
-            *address = pixel;
+    if (has_layout(view, IMAGE_R32)) {
+        PIXEL(uint, view, shape, at) = color.x;
+    } else if (has_layout(view, IMAGE_RG32)) {
+        PIXEL(uint2, view, shape, at) = color.xy;
+    } else if (has_layout(view, IMAGE_RGBA32)) {
+        PIXEL(uint4, view, shape, at) = color;
+    } else if (has_layout(view, IMAGE_RGBA16)) {
+        PIXEL(uint2, view, shape, at) = join_pairs(encode(view, color, kind));
+    } else if (has_layout(view, IMAGE_RGBA_HALF)) {
+        ushort4 halves = as_ushort4(__builtin_convertvector(as_float4(color), half4));
+        PIXEL(uint2, view, shape, at) = join_pairs(__builtin_convertvector(halves, uint4));
+    } else if (has_layout(view, IMAGE_PACKED)) {
+        store_packed(view, shape, at, encode(view, color, kind));
     } else {
         __weft_host_store_pixel(view, at.x, shape.coordinates > 1 ? at.y : 0, shape.coordinates > 2 ? at.z : 0, color);
     }

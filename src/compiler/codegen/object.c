@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "abi/image.h"
 #include "abi/program/options.h"
 #include "compiler/check/check.h"
 #include "compiler/codegen/machine.h"
@@ -53,6 +54,7 @@ static void bind_symbols(struct pass *pass, LLVMValueRef kernel)
 static void link_library(struct pass *pass, const struct request *request)
 {
     const struct target *target = &request->target;
+    unsigned image_layouts = request->variant.flags / VARIANT_IMAGE_LAYOUT;
     library_link(pass, &(struct library_options){
                            .has_fma = target_has(target, TARGET_FMA),
                            .has_f16c = target_has(target, TARGET_F16C),
@@ -60,6 +62,7 @@ static void link_library(struct pass *pass, const struct request *request)
                            .has_avx512 = target_has(target, TARGET_AVX512F),
                            .is_math_relaxed = request->option_flags & OPTION_RELAXED_MATH,
                            .flushes_denormals = request->option_flags & OPTION_DENORMS_ARE_ZERO,
+                           .image_layouts = image_layouts ? image_layouts : (1U << IMAGE_LAYOUT_COUNT) - 1,
                        });
 }
 

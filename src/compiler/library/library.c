@@ -103,7 +103,7 @@ static void gather(struct gathering *gathering)
     }
 }
 
-static void answer(struct pass *pass, const char *question, bool value)
+static void answer(struct pass *pass, const char *question, unsigned value)
 {
     LLVMValueRef function = LLVMGetNamedFunction(pass->module, question);
     if (!function)
@@ -123,6 +123,7 @@ static void answer_questions(struct pass *pass, const struct library_options *op
     answer(pass, "__library_has_avx512", options->has_avx512);
     answer(pass, "__library_is_math_relaxed", options->is_math_relaxed);
     answer(pass, "__library_flushes_denormals", options->flushes_denormals);
+    answer(pass, "__library_image_layouts", options->image_layouts);
 }
 
 static void set_function_linkage(struct pass *pass, LLVMLinkage linkage)

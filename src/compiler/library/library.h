@@ -12,6 +12,7 @@ struct library_options {
     bool has_avx512;
     bool is_math_relaxed;
     bool flushes_denormals;
+    unsigned image_layouts; /* builtins/image/image.h asks this one */
 };
 
 /* Whether the library defines or can derive a function. It only searches the index. */

@@ -132,12 +132,16 @@ static enum image_layout best_layout(cl_image_format format)
 {
     const struct channel_order *order = order_of(format.image_channel_order);
     const struct channel_type *type = type_of(format.image_channel_data_type);
-    if (pixel_bytes(format) == PIXEL_MAX_BYTES)
-        return IMAGE_WIDE;
-    if (pixel_bytes(format) > sizeof(uint32_t) || order->srgb || order->replicated ||
-        type->encoding == SIGNED_FRACTION || type->encoding == HALF)
+    cl_channel_order name = format.image_channel_order;
+    if (order->srgb || order->replicated || type->encoding == SIGNED_FRACTION)
         return IMAGE_GENERAL;
-    return IMAGE_PACKED;
+    if (type->bytes == 4 && name == CL_RGBA)
+        return IMAGE_RGBA32;
+    if (type->bytes == 4 && order->position[ALPHA] == ABSENT)
+        return order->channels == 1 ? IMAGE_R32 : IMAGE_RG32;
+    if (type->bytes == 2 && name == CL_RGBA)
+        return type->encoding == HALF ? IMAGE_RGBA_HALF : IMAGE_RGBA16;
+    return type->bytes == 4 || type->encoding == HALF ? IMAGE_GENERAL : IMAGE_PACKED;
 }
 
 static void tabulate_srgb(void)
@@ -155,9 +159,9 @@ void pixel_describe(cl_image_format format, struct image_view *view)
     view->channel_order = format.image_channel_order;
     view->channel_type = format.image_channel_data_type;
     view->layout = best_layout(format);
-    view->opaque = order->position[ALPHA] == ABSENT;
-    view->is_signed = type->encoding == SIGNED_INTEGER;
-    view->fraction_unit = type->encoding == UNSIGNED_FRACTION ? 1.0F / (float)all_ones(type) : 0;
+    view->opaque = order->position[ALPHA] == ABSENT ? UINT32_MAX : 0;
+    view->sign = type->encoding == SIGNED_INTEGER ? (all_ones(type) >> 1) + 1 : 0;
+    view->fraction_unit = 1.0F / (float)all_ones(type);
     for (int channel = 0; channel < 4; channel++) {
         bool is_stored = order->position[channel] != ABSENT;
         view->shift[channel] = is_stored ? 8U * type->bytes * order->position[channel] : 0;
@@ -172,7 +176,8 @@ void pixel_describe(cl_image_format format, struct image_view *view)
 /* Kernels call what follows for each pixel, so it works on all four channels at once. */
 typedef int32_t signed_color __attribute__((vector_size(16)));
 
-#define EACH_CHANNEL(function, color) {function((color)[0]), function((color)[1]), function((color)[2]), function((color)[3])}
+#define EACH_CHANNEL(function, color) \
+    {function((color)[0]), function((color)[1]), function((color)[2]), function((color)[3])}
 
 static pixel_color choose(signed_color condition, pixel_color yes, pixel_color no)
 {

@@ -97,6 +97,7 @@ struct kernel_variant plan_variant(const struct plan_request *request, const str
     struct kernel_variant variant;
     memset(&variant, 0, sizeof variant);
     variant.width = request->traits & KERNEL_SEES_SUB_GROUPS ? request->sub_group_size : request->forced_width;
+    variant.flags = request->image_flags;
     if (has_narrow_ids(launch))
         variant.flags |= VARIANT_NARROW_IDS;
     if (!(request->traits & KERNEL_FOLLOWS_POINTERS))

@@ -16,6 +16,7 @@ struct plan_request {
     uint64_t max_group_size;
     /* VARIANT_SMALL_OBJECTS and VARIANT_DISJOINT_ARGUMENTS, as far as the arguments bear them out. */
     uint32_t argument_flags;
+    uint32_t image_flags; /* the VARIANT_IMAGE_LAYOUT flags of the arguments */
 };
 
 enum plan_tier {

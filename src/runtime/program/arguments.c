@@ -2,6 +2,7 @@
 
 #include "abi/kernel.h"
 #include "abi/variant.h"
+#include "runtime/memory/memory.h"
 
 uint64_t arguments_place_local(const struct kernel_description *kernel, const struct binding *bindings, uint8_t *block)
 {
@@ -37,4 +38,13 @@ bool arguments_are_disjoint(const struct kernel_description *kernel, const struc
                 return false;
     }
     return true;
+}
+
+uint32_t arguments_image_flags(const struct kernel_description *kernel, const struct binding *bindings)
+{
+    uint32_t flags = 0;
+    for (uint32_t i = 0; i < kernel->argument_count; i++)
+        if (kernel->arguments[i].kind == ARGUMENT_IMAGE)
+            flags |= (uint32_t)VARIANT_IMAGE_LAYOUT << ((cl_mem)bindings[i].object)->view.layout;
+    return flags;
 }

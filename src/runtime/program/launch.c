@@ -228,6 +228,7 @@ static cl_int choose_code(struct launch *launch, cl_device_id device)
     if (kernel->module->variable_bytes < VARIANT_SMALL_OBJECT_BYTES &&
         arguments_are_small(kernel->description, launch->bindings))
         launch->plan.argument_flags = VARIANT_SMALL_OBJECTS;
+    launch->plan.image_flags = arguments_image_flags(kernel->description, launch->bindings);
     plan_groups(&launch->plan, &launch->range);
 
     if (specializes(SPECIALIZE_ALWAYS)) {
