@@ -174,11 +174,13 @@ class Writer:
         for i in range(length(type_name)):
             word = f"{name}.s{i}" if length(type_name) > 1 else name
             if is_float(type_name):
-                word = f"as_{'uint' if element(type_name) == 'float' else 'ulong'}(fmax({word}, ({element(type_name)})-INFINITY))"
+                word = f"fmax({word}, ({element(type_name)})-INFINITY)"
+                word = f"as_{'uint' if element(type_name) == 'float' else 'ulong'}({word})"
             words.append(
                 f"(uint)({word} ^ (ulong){word} >> 32)" if size_of(element(type_name)) == 8 else f"(uint){word}"
             )
-        return f"({' + '.join(f'{word} * {2 * i + 1}' for i, word in enumerate(words))}) * {self.random.randrange(3, 99, 2)}"
+        total = " + ".join(f"{word} * {2 * i + 1}" for i, word in enumerate(words))
+        return f"({total}) * {self.random.randrange(3, 99, 2)}"
 
     def assignment(self):
         if self.arrays and self.chance(0.35):
@@ -197,7 +199,8 @@ class Writer:
         self.counters.append((counter, agreed))
         body = self.block(depth - 1, together and agreed, in_loop=True)
         self.counters.pop()
-        header = f"for (int {counter} = {start}, {end} = {limit if step == '1' else 150}; {counter} < {end}; {counter} += {step})"
+        limit = limit if step == "1" else 150
+        header = f"for (int {counter} = {start}, {end} = {limit}; {counter} < {end}; {counter} += {step})"
         return f"{header} {body}"
 
     def exchange(self):
@@ -219,7 +222,8 @@ class Writer:
         read = f"if {self.condition()} v1 ^= {memory}[{other}];"
         if self.chance(0.25):
             gap = self.fresh("gap")
-            read = f"int {gap} = {self.shared()}; if ((me ^ {gap}) < size && {self.condition()}) v1 += ++{memory}[me ^ {gap}];"
+            read = f"int {gap} = {self.shared()}; if ((me ^ {gap}) < size && {self.condition()})"
+            read += f" v1 += ++{memory}[me ^ {gap}];"
             read += f" barrier(CLK_LOCAL_MEM_FENCE); v1 ^= {memory}[me];"
         return f"{memory}[me] = {word}; barrier(CLK_LOCAL_MEM_FENCE); {read} barrier(CLK_LOCAL_MEM_FENCE);"
 
@@ -262,11 +266,13 @@ class Writer:
             "kernel void k(global uint *out, global const uint *in, global const float *reals_float,",
             f"    global const double *reals_double, int n, int m{', local uint *given' * self.has_barriers}) {{",
             "const int x = get_global_id(0) - get_global_offset(0), y = get_global_id(1) & 63;",
-            "const int at = get_global_linear_id(), total = get_global_size(0) * get_global_size(1) * get_global_size(2);",
+            "const int at = get_global_linear_id();",
+            "const int total = get_global_size(0) * get_global_size(1) * get_global_size(2);",
         ]
         if self.uses_groups:
             lines += [
-                "const int me = get_local_linear_id(), size = get_local_size(0) * get_local_size(1) * get_local_size(2);"
+                "const int me = get_local_linear_id();",
+                "const int size = get_local_size(0) * get_local_size(1) * get_local_size(2);",
             ]
             lines += ["local uint tile[1024];"]
         for i, (name, type_name) in enumerate(self.variables.items()):

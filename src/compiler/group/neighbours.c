@@ -37,7 +37,7 @@ bool merge_neighbours(const struct group *group, const struct shapes *shapes)
                 LIST_PUSH(pass->arena, others, instruction);
         }
     }
-    if (!has_pair)
+    if (!has_pair || is_too_large_to_polish(pass, group->item))
         return false;
     for (size_t i = 0; i < others.count; i++)
         LLVMSetVolatile(others.items[i], true);

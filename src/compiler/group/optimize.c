@@ -19,6 +19,7 @@ enum {
     MAX_REGISTER_ARRAY_BYTES = 1024,
     MAX_INDEX_DEPTH = 8,
     CALL_SIZE = 40,
+    MAX_POLISHED_SIZE = 16000,
 };
 
 struct loop_facts {
@@ -142,11 +143,24 @@ static bool mark_loops(const struct group *group)
     return loops.count != 0;
 }
 
+bool is_too_large_to_polish(const struct pass *pass, LLVMValueRef function)
+{
+    size_t count = 0;
+    FOR_FUNCTION_INSTRUCTIONS (instruction, function)
+        count++;
+    return count > MAX_POLISHED_SIZE && !(pass->variant.flags & VARIANT_HOT);
+}
+
 void optimize_item(struct group *group)
 {
     struct pass *pass = group->pass;
     if (pass->is_debugged) {
         inline_calls(pass, group->item, INLINE_ALL);
+        return;
+    }
+    if (is_too_large_to_polish(pass, group->item)) {
+        inline_calls(pass, group->item, INLINE_ALL);
+        pass_run_llvm(pass, group->item, "lower-expect,sroa,early-cse,simplifycfg");
         return;
     }
     pass_run_llvm(pass, group->item,
@@ -169,7 +183,10 @@ void optimize_entry(struct group *group, LLVMValueRef entry)
 {
     if (group->pass->is_debugged)
         return;
-    pass_run_llvm(group->pass, entry, "sroa,simplifycfg,early-cse," COMBINE ",simplifycfg,loop-mssa(licm)");
+    pass_run_llvm(group->pass, entry,
+                  is_too_large_to_polish(group->pass, entry) ? "sroa,simplifycfg,early-cse"
+                                                             : "sroa,simplifycfg,early-cse," COMBINE
+                                                               ",simplifycfg,loop-mssa(licm)");
     if (is_hot(group))
         pass_run_llvm(group->pass, entry,
                       "jump-threading,correlated-propagation,loop-mssa(licm,simple-loop-unswitch),loop(indvars),"

@@ -88,6 +88,8 @@ enum inlining {
 bool inline_calls(struct pass *pass, LLVMValueRef function, enum inlining how);
 
 /* optimize.c */
+/* Several passes take quadratic time, which a huge kernel must first earn by running long. */
+bool is_too_large_to_polish(const struct pass *pass, LLVMValueRef function);
 void optimize_item(struct group *group);
 void optimize_entry(struct group *group, LLVMValueRef entry);
 

@@ -7,7 +7,7 @@
  *     m = and (icmp ..), (icmp ..); select m    =>    s = and (sext (icmp ..)), (sext (icmp ..)); select (icmp slt s,
  * 0)
  *
- * Needs:  optimized IR with no unreachable block. InstCombine would undo this.
+ * Needs:  optimized IR. InstCombine would undo this.
  * Leaves: no vector of i1 in a phi, in logic, or used outside its block.
  */
 #include "bridge/ir.h"
@@ -169,6 +169,7 @@ bool widen_masks(struct pass *pass, LLVMValueRef function)
 {
     if (pass->unit.register_bytes >= 64)
         return false;
+    pass_run_llvm(pass, function, "unreachableblockelim");
     struct masks masks = {pass, {.pass = pass, .builder = pass->builder}, usual_lane_bits(pass, function)};
     struct bridge_block *blocks = ARENA_NEW(pass->arena, struct bridge_block, LLVMCountBasicBlocks(function));
     LIST(LLVMValueRef) instructions = {0};
