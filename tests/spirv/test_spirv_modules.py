@@ -124,7 +124,7 @@ def test_source_lines_reach_the_ir(name, file, line, tmp_path):
 
 
 def test_variables_reach_the_ir(tmp_path):
-    text = portable_ir("debug", tmp_path, "-g")
+    text = portable_ir("debug", tmp_path, "-g -cl-opt-disable")
     assert text.count('!DILocalVariable(name: "count"') == 1
     assert '!DIBasicType(name: "int", size: 32, encoding: DW_ATE_signed)' in text
 
