@@ -45,14 +45,6 @@ cl_int CL_API_CALL clReleaseEvent(cl_event event)
     return api_release(event, OBJECT_EVENT);
 }
 
-static cl_int await_status(cl_event event)
-{
-    /* A callback may wait for its own event, which retires only after it. */
-    if (!event_is_calling_back() || atomic_load(&event->status) > CL_COMPLETE)
-        scheduler_wait(event, false);
-    return atomic_load(&event->status);
-}
-
 cl_int CL_API_CALL clWaitForEvents(cl_uint num_events, const cl_event *event_list)
 {
     API_CALL(num_events && event_list ? event_list[0] : NULL);
@@ -68,7 +60,8 @@ cl_int CL_API_CALL clWaitForEvents(cl_uint num_events, const cl_event *event_lis
     for (cl_uint i = 0; i < num_events; i++)
         object_hold(event_list[i]);
     for (cl_uint i = 0; i < num_events; i++) {
-        cl_int status = await_status(event_list[i]);
+        scheduler_wait(event_list[i], false);
+        cl_int status = atomic_load(&event_list[i]->status);
         if (status != CL_COMPLETE && error == CL_SUCCESS)
             error = fail(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "event_list[%u] ended with %s %d", i,
                          error_name(status), status);

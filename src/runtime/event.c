@@ -16,6 +16,15 @@ struct event_callback {
     void *user_data;
 };
 
+/* An event that has its final status but has not retired. */
+struct ending {
+    cl_event event;
+    struct event_edge *waiters;
+    struct ending *outer;
+};
+
+/* Those whose callbacks this thread is running. */
+static _Thread_local struct ending *endings;
 static _Thread_local unsigned callback_depth;
 
 void event_list_append(struct event_list *list, cl_event event)
@@ -142,6 +151,26 @@ bool event_add_callback(cl_event event, cl_int status, event_notify *notify, voi
     return true;
 }
 
+static void retire(struct ending *ending, struct event_list *ready)
+{
+    cl_event event = ending->event;
+    if (!event)
+        return;
+    ending->event = NULL;
+    if (event->queue)
+        queue_retire(event, ready);
+    bool failed = atomic_load(&event->status) < CL_COMPLETE;
+    for (struct event_edge *waiters = ending->waiters; waiters;) {
+        /* The edge may be gone as soon as its event is unblocked. */
+        struct event_edge edge = *waiters;
+        if (failed && edge.passes_errors)
+            atomic_store(&edge.waiter->doomed, true);
+        event_unblock(edge.waiter, ready);
+        waiters = edge.next;
+    }
+    latch_open(&event->retired);
+}
+
 bool event_end(cl_event event, cl_int status, struct event_list *ready)
 {
     os_lock(&event->lock);
@@ -149,23 +178,24 @@ bool event_end(cl_event event, cl_int status, struct event_list *ready)
         os_unlock(&event->lock);
         return false;
     }
-    struct event_edge *waiters = event->waiters;
+    struct ending ending = {event, event->waiters, NULL};
     struct event_callback *due = advance(event, status);
     os_unlock(&event->lock);
 
-    call_back(event, due, status);
-    if (event->queue)
-        queue_retire(event, ready);
-    while (waiters) {
-        /* The edge may be gone as soon as its event is unblocked. */
-        struct event_edge edge = *waiters;
-        if (status < CL_COMPLETE && edge.passes_errors)
-            atomic_store(&edge.waiter->doomed, true);
-        event_unblock(edge.waiter, ready);
-        waiters = edge.next;
+    if (due) {
+        ending.outer = endings;
+        endings = &ending;
+        call_back(event, due, status);
+        endings = ending.outer;
     }
-    latch_open(&event->retired);
+    retire(&ending, ready);
     return true;
+}
+
+void event_retire_early(struct event_list *ready)
+{
+    for (struct ending *ending = endings; ending; ending = ending->outer)
+        retire(ending, ready);
 }
 
 static cl_int run_command(cl_event event)

@@ -35,6 +35,7 @@ struct _cl_event {
     cl_event older, newer;
     uint64_t sequence;
     bool follows_all; /* it starts only as the oldest of its queue */
+    bool is_quick;    /* cheap, and with neither a wait list nor callbacks */
 
     cl_event next_ready;
     cl_ulong queued_ns, start_ns, end_ns; /* with profiling */
@@ -61,6 +62,8 @@ void event_unblock(cl_event event, struct event_list *ready);
 void event_run(cl_event event, struct event_list *ready);
 /* Ends an event. False if it had ended before. */
 bool event_end(cl_event event, cl_int status, struct event_list *ready);
+/* Retires the events whose callbacks this thread is inside, so that a callback that waits does not wait for itself. */
+void event_retire_early(struct event_list *ready);
 /* In a forked child, fails an event whose command belongs to the parent. */
 void event_abandon(cl_event event);
 

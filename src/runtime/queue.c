@@ -37,6 +37,7 @@ static void abandon_all(void)
         for (cl_event event = queue->oldest; event; event = event->newer)
             event_abandon(event);
         queue->oldest = queue->newest = queue->barrier = NULL;
+        queue->slow_count = 0;
     }
     unlock_all();
 }
@@ -84,7 +85,8 @@ cl_command_queue queue_create(cl_context context, cl_device_id device, cl_comman
     return queue;
 }
 
-static void append(cl_command_queue queue, cl_event event, cl_uint wait_count)
+/* True if the event is quick and waits only for others that are. */
+static bool append(cl_command_queue queue, cl_event event, cl_uint wait_count)
 {
     bool is_fence = event->type == CL_COMMAND_MARKER || event->type == CL_COMMAND_BARRIER;
     event->follows_all = !(queue->flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) || (is_fence && !wait_count);
@@ -103,7 +105,10 @@ static void append(cl_command_queue queue, cl_event event, cl_uint wait_count)
     event->older = queue->newest;
     *(queue->newest ? &queue->newest->newer : &queue->oldest) = event;
     queue->newest = event;
+    queue->slow_count += !event->is_quick;
+    bool follows_quick = event->follows_all && event->older && !queue->slow_count;
     os_unlock(&queue->lock);
+    return follows_quick;
 }
 
 void queue_retire(cl_event event, struct event_list *ready)
@@ -114,14 +119,14 @@ void queue_retire(cl_event event, struct event_list *ready)
     *(event->newer ? &event->newer->older : &queue->newest) = event->older;
     if (queue->barrier == event)
         queue->barrier = NULL;
+    queue->slow_count -= !event->is_quick;
     if (!event->older && event->newer && event->newer->follows_all)
         event_unblock(event->newer, ready);
     os_unlock(&queue->lock);
 }
 
-static cl_int await_outcome(cl_event event)
+static cl_int outcome(cl_event event)
 {
-    scheduler_wait(event, false);
     cl_int status = atomic_load(&event->status);
     return status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST
                ? fail(status, "an event of event_wait_list has failed")
@@ -138,25 +143,29 @@ cl_int queue_submit(const struct enqueue *request, struct command *command)
     }
     bool blocking = request->blocking || queue->flags & CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL;
     /* A callback that enqueues a command with a callback would otherwise recurse without end. */
-    bool runs_here = blocking || (command->cost_ns <= INLINE_COST_NS && !event_is_calling_back());
+    bool is_cheap = command->cost_ns <= INLINE_COST_NS && !event_is_calling_back();
+    event->is_quick = is_cheap && !request->wait_count && !request->event;
 
     for (cl_uint i = 0; i < request->wait_count; i++) {
         event->edges[i] = (struct event_edge){.waiter = event, .passes_errors = true};
         event_add_waiter(request->wait_list[i], &event->edges[i]);
     }
-    append(queue, event, request->wait_count);
-    bool keeps_event = request->event || blocking;
+    /* Passing a stream of tiny commands between cores is slower than running them, so let such a backlog drain. */
+    bool catches_up = append(queue, event, request->wait_count);
+    bool keeps_event = request->event || blocking || catches_up;
     if (!keeps_event)
         object_release(event);
 
     struct event_list ready = {0};
     event_unblock(event, &ready);
-    if (ready.first && runs_here)
+    if (ready.first && (blocking || is_cheap))
         scheduler_run_here(event);
     else
         scheduler_post(ready);
 
-    cl_int error = blocking ? await_outcome(event) : CL_SUCCESS;
+    if (blocking || catches_up)
+        scheduler_wait(event, false);
+    cl_int error = blocking ? outcome(event) : CL_SUCCESS;
     if (request->event && error == CL_SUCCESS)
         *request->event = event;
     else if (keeps_event)

@@ -22,7 +22,8 @@ struct _cl_command_queue {
     struct os_lock lock;
     /* The events that have not retired, in the order of submission. Each is held while it is listed. */
     cl_event oldest, newest;
-    cl_event barrier; /* the newest barrier among them */
+    cl_event barrier;  /* the newest barrier among them */
+    size_t slow_count; /* those that are not quick */
     uint64_t submitted;
 
     cl_command_queue next_in_process;

@@ -390,6 +390,10 @@ void scheduler_wait(cl_event event, bool with_earlier)
 {
     if (latch_is_open(&event->retired))
         return;
+    struct event_list ready = {0};
+    event_retire_early(&ready);
+    scheduler_post(ready);
+
     struct interest interest = {event, with_earlier || event->follows_all};
     os_lock(&scheduler.lock);
     scheduler.awake++;

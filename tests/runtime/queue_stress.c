@@ -94,7 +94,10 @@ static void step(struct chain *chain)
         SUCCEEDS(clWaitForEvents(1, &chain->last));
         CHECK(chain->executed == chain->enqueued);
         break;
-    case 3: SUCCEEDS(clEnqueueBarrier(on)); break;
+    case 3:
+        for (int i = 0; i < 4; i++)
+            SUCCEEDS(clEnqueueBarrier(on));
+        break;
     case 4:
         on = queue_with(0);
         extend(chain, on);

@@ -115,7 +115,8 @@ static void failures_spread(void)
 static void CL_CALLBACK enqueue_again(cl_event event, cl_int status, void *remaining)
 {
     (void)status;
-    SUCCEEDS(clWaitForEvents(1, &event));
+    if (*(atomic_int *)remaining % 100 == 0)
+        SUCCEEDS(clFinish(queue));
     SUCCEEDS(clReleaseEvent(event));
     if (--*(atomic_int *)remaining == 0)
         return;
