@@ -17,7 +17,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 import harness
 
 WIDTHS = [4, 8, 16, 32, 64, None]
-QUICK_SEEDS = 24
+QUICK_SEEDS = 36
 
 
 def digest(seed):
@@ -46,10 +46,10 @@ def run_at(seeds, width, specialize="never", target=None):
 
 
 def disagreements(seeds, expected, width, target=None):
-    """Half of the seeds, a different half from width to width, are compiled as hot kernels."""
+    """Each seed is compiled as a hot kernel at one of the widths."""
     found = []
-    for half, specialize in enumerate(["never", "always"]):
-        share = [seed for seed in seeds if (seed + WIDTHS.index(width)) % 2 == half]
+    for specialize in ["never", "always"]:
+        share = [seed for seed in seeds if (WIDTHS[seed % len(WIDTHS)] == width) == (specialize == "always")]
         results = run_at(share, width, specialize, target)
         found += [(seed, width, specialize, results[seed]) for seed in share if results[seed] != expected[seed]]
     return found
