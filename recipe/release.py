@@ -19,7 +19,12 @@ CHECKSUMS = "SHA256SUMS"
 # Holds the matrix's report and the checksums of the files that it is about.
 GATE = "gate"
 # What scripts written for Intel's tarball look for.
-INTEL_LINKS = {"x64/libintelocl.so": "../lib/libweftcl.so", "x64/libOpenCL.so.1": "../lib/weftcl/loader/libOpenCL.so.1"}
+INTEL_LINKS = {
+    "x64/libintelocl.so": "../lib/libweftcl.so",
+    # The dynamic linker looks for a library's dependencies beside the link, not beside its target.
+    "x64/weftcl": "../lib/weftcl",
+    "x64/libOpenCL.so.1": "../lib/weftcl/loader/libOpenCL.so.1",
+}
 
 
 class ReleaseError(Exception):
@@ -47,7 +52,8 @@ def conda_package(dist: Path) -> Path:
 
 
 def owned_by_root(member: tarfile.TarInfo) -> tarfile.TarInfo:
-    return member.replace(uid=0, gid=0, uname="root", gname="root", mode=0o755 if member.mode & 0o100 else 0o644)
+    mode = 0o755 if member.mode & 0o100 else 0o644
+    return member.replace(uid=0, gid=0, uname="root", gname="root", mode=mode, deep=False)
 
 
 def pack_tarball(prefix: Path, destination: Path) -> None:
@@ -72,7 +78,11 @@ def build(dist: Path) -> None:
 
     shutil.rmtree(dist, ignore_errors=True)
     for platform in ("linux-64", "noarch"):
-        shutil.copytree(work / platform, dist / "conda" / platform)
+        shutil.copytree(work / platform, dist / "conda" / platform, copy_function=shutil.copyfile)
+    repack(dist)
+
+
+def repack(dist: Path) -> None:
     with tempfile.TemporaryDirectory() as temporary:
         prefix = Path(temporary)
         run("rattler-build", "package", "extract", conda_package(dist), "--dest", prefix)

@@ -16,7 +16,6 @@ Version: {VERSION}
 Summary: An open OpenCL runtime for x86-64 CPUs
 License: MIT
 Requires-Python: >=3.8
-Description-Content-Type: text/markdown
 """
 
 
@@ -24,7 +23,7 @@ def pack_wheel(prefix: Path, platform: str, destination: Path) -> str:
     tag = f"py3-none-{platform}"
     information = f"weftcl-{VERSION}.dist-info"
     texts = {
-        f"{information}/METADATA": f"{METADATA}\n{(ROOT / 'README.md').read_text(encoding='utf-8')}",
+        f"{information}/METADATA": METADATA,
         f"{information}/WHEEL": f"Wheel-Version: 1.0\nGenerator: weftcl\nRoot-Is-Purelib: false\nTag: {tag}\n",
         f"{information}/entry_points.txt": "[console_scripts]\nweftcl = weftcl.__main__:main\n",
         # The loader in PyOpenCL's wheel lives in this folder and reads it.

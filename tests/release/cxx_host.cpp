@@ -1,5 +1,5 @@
 // A C++ program that uses its own libstdc++ before and after it runs enough work-groups to start oneTBB.
-#include <iostream>
+#include <cstdio>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -40,7 +40,7 @@ try {
         if (values[i] != static_cast<int>(i))
             throw std::runtime_error("wrong value at " + std::to_string(i));
     }
-    std::cout << platform_count << " platforms, right results\n";
+    std::printf("%u platforms, right results\n", platform_count);
 } catch (const std::exception &error) {
-    std::cout << error.what() << '\n';
+    std::puts(error.what());
 }

@@ -170,7 +170,7 @@ def test_it_loads_in_a_cxx_host_beside_another_driver(prefix, loaders, loader, o
     run(prefix / "bin/weftcl", "register", "--dir", tmp_path)
     env = PLAIN | {"LD_LIBRARY_PATH": tmp_path, "OCL_ICD_VENDORS": f"{tmp_path}/", "LD_DEBUG": "bindings"}
     if other_tbb:
-        env["LD_PRELOAD"] = Path(sys.prefix, "lib/libtbb.so.12")
+        env["LD_PRELOAD"] = f"{sys.prefix}/lib/libstdc++.so.6 {sys.prefix}/lib/libtbb.so.12"
     result = run(host, env=env)
     assert result.stdout == "2 platforms, right results\n"
 

@@ -61,7 +61,7 @@ cat >root/init <<END
 #!$busybox sh
 $busybox mkdir -p /applets
 $busybox --install -s /applets
-export PATH=/applets
+export PATH=/applets GLIBC_TUNABLES=glibc.cpu.hwcaps=-XSAVEC
 mount -t proc proc /proc
 $line
 echo "guest status \$?"
@@ -74,9 +74,11 @@ chmod +x root/init
 
 cp "$kernel" disc/vmlinuz
 cp "$isolinux" "$ldlinux" disc/isolinux
-# Bochs gives sizes for the compacted XSAVE format that make Linux turn off XSAVE, and with it AVX.
+# Bochs gives sizes for the compacted XSAVE format that make Linux turn off AVX, and glibc overrun its stack.
 cat >disc/isolinux/isolinux.cfg <<END
-default /vmlinuz
+default guest
+label guest
+kernel /vmlinuz
 append initrd=/initrd console=ttyS0,115200 loglevel=1 mitigations=off nokaslr cryptomgr.notests init_on_alloc=0 \
 panic=-1 reboot=triple clearcpuid=xsaves,xsavec${hidden:+,$hidden}
 END
