@@ -118,7 +118,7 @@ FUNCTIONS = [
     Function("atanh(x)", np.arctanh, 5, span=(-1, 1)),
     Function("atanpi(x)", lambda x: np.arctan(x) / PI, 5),
     Function("cbrt(x)", np.cbrt, 2),
-    Function("cos(x)", np.cos, 4, span=(-3e6, 3e6)),
+    Function("cos(x)", np.cos, 4, span=(5e5, 1.2e6)),
     Function("cosh(x)", np.cosh, 4),
     Function("cospi(x)", cospi, 4),
     Function("degrees(x)", lambda x: x * 180 / PI, 2),

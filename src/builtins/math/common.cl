@@ -1,7 +1,7 @@
 /* The common functions, and the math functions that take an instruction or two. */
 #include "builtins/math/real.h"
 
-BUILTIN real __fma_in_software(real a, real b, real c);
+BUILTIN __attribute__((const)) real __fma_in_software(real a, real b, real c);
 
 BUILTIN real fma(real a, real b, real c)
 {

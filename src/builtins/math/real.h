@@ -128,7 +128,7 @@ HELPER real multiply_add(real a, real b, real c)
     return a * b + c;
 }
 
-BUILTIN real __fused_in_software(real a, real b, real c);
+BUILTIN __attribute__((const)) real __fused_in_software(real a, real b, real c);
 
 /* a * b + c where the product must not be rounded. Unlike fma(), it may miss the last bit of an inexact result. */
 HELPER real fused(real a, real b, real c)

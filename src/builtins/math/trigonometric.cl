@@ -5,8 +5,8 @@
 #define PI_MIDDLE PICK(-0x1.777a5cp-24f, 0x1.1a62633145c07p-53)
 #define PI_LOW PICK(-0x1.ee59dap-49f, -0x1.f1976b7ed8fbcp-109)
 
-/* Larger angles take the slow path. */
-#define ANGLE_LIMIT PICK(0x1p20f, EXACT_FACTOR_LIMIT)
+/* Larger angles take the slow path: their rounded quotient would leave a rest beyond the polynomials' range. */
+#define ANGLE_LIMIT PICK((__library_has_fma() ? 0x1p20f : 0x1p16f), EXACT_FACTOR_LIMIT)
 
 /* No rest is below 2^-63, so the two bits of its exponent from here up are always 01. */
 #define SPARE_BITS (PRECISION - 3)
@@ -108,25 +108,11 @@ HELPER real cosine(struct angle angle)
     return sine((struct angle){angle.rest, angle.quadrant + 1});
 }
 
-BUILTIN real sin(real x)
+/* For x >= 0. */
+BUILTIN real2 __sine_and_cosine(real x)
 {
-    return IS_RELAXED ? native_sin((float)x) : flip_sign(sine(split_radians(absolute(x))), sign_of(x));
-}
-
-BUILTIN real cos(real x)
-{
-    return IS_RELAXED ? native_cos((float)x) : cosine(split_radians(absolute(x)));
-}
-
-BUILTIN real sincos(real x, real *cos_x)
-{
-    if (IS_RELAXED) {
-        *cos_x = native_cos((float)x);
-        return native_sin((float)x);
-    }
-    struct angle angle = split_radians(absolute(x));
-    *cos_x = cosine(angle);
-    return flip_sign(sine(angle), sign_of(x));
+    struct angle angle = split_radians(x);
+    return (real2)(sine(angle), cosine(angle));
 }
 
 BUILTIN real tan(real x)
