@@ -19,7 +19,8 @@ compile() {
     shift 2
     if [[ ! $program -nt $source || ! $program -nt $sources/parts.hpp ]]; then
         echo "compiling ${program##*/}"
-        env -u OCL_ICD_VENDORS CONDA_PREFIX="$dpcpp" PATH="$dpcpp/bin:$PATH" icpx -fsycl -std=c++20 \
+        # With the build environment on PATH, icpx would take that linker and sysroot.
+        env -u OCL_ICD_VENDORS CONDA_PREFIX="$dpcpp" PATH="$dpcpp/bin:/usr/bin:/bin" icpx -fsycl -std=c++20 \
             -Wno-deprecated-declarations "$@" "$source" -o "$program" -Wl,-rpath,"$dpcpp/lib"
     fi
 }
