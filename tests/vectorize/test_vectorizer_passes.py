@@ -57,7 +57,7 @@ def test_small_stride_needs_no_single_loads(tmp_path):
     assert "load float" not in ir
 
 
-@pytest.mark.parametrize(("target", "uses_instruction"), [("skylake", True), ("haswell", False)])
+@pytest.mark.parametrize(("target", "uses_instruction"), [("sapphirerapids", True), ("haswell", False)])
 def test_gather_instruction_only_where_it_is_fast(tmp_path, target, uses_instruction):
     ir = vectorized(tmp_path, copy_from("%index = mul i32 %id, %id"), target=target)
     assert ("llvm.masked.gather" in ir) == uses_instruction
