@@ -16,8 +16,8 @@ import random_kernels
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 import harness
 
-WIDTHS = [4, 8, 16, 32, 64, None]
-QUICK_SEEDS = 36
+WIDTHS = [2, 4, 8, 16, 32, 64, None]
+QUICK_SEEDS = 28
 
 
 def digest(seed):

@@ -138,6 +138,18 @@ def overflow_in_an_idle_first_lane():
     assert out.tolist() == [0] * 3 + [-(2**31) + i for i in range(61)]
 
 
+def quotient_used_under_two_masks():
+    source = """kernel void k(global ulong *out, ulong n) {
+        ulong i = get_global_id(0), row = i / n, extra = 1;
+        if (out[i] & 1) extra = (row * row ^ i) * row + (row >> 1) * i;
+        out[i] = row + extra;
+    }"""
+    i = np.arange(64, dtype=np.uint64)
+    out, row = i.copy(), i // 5
+    run_kernel(source, out, np.uint64(5))
+    np.testing.assert_array_equal(out, row + np.where(i & 1, (row * row ^ i) * row + (row >> 1) * i, 1))
+
+
 def run_cases():
     barriers_in_loops_and_branches()
     items_that_return_stay_away()
@@ -146,6 +158,7 @@ def run_cases():
     partners_by_xor()
     masked_accesses_at_the_edges_of_a_page()
     overflow_in_an_idle_first_lane()
+    quotient_used_under_two_masks()
     return harness.device().platform.name
 
 

@@ -123,10 +123,11 @@ LLVMValueRef *parts_of(struct widener *w, LLVMValueRef value)
     struct form *form = form_of(w, value);
     if (shape.kind == SHAPE_VARYING || (shape.kind == SHAPE_LIKELY && LLVMIsAPHINode(value)))
         return form->parts;
-    if (form->parts_block != LLVMGetInsertBlock(w->builder)) {
+    if (form->parts_block != LLVMGetInsertBlock(w->builder) || form->parts_mask != w->mask) {
         form->parts =
             shape.kind == SHAPE_STRIDED ? strided_parts(w, form->scalar, shape.stride) : widen_arithmetic(w, value);
         form->parts_block = LLVMGetInsertBlock(w->builder);
+        form->parts_mask = w->mask;
     }
     return form->parts;
 }

@@ -15,8 +15,9 @@ struct form {
     LLVMValueRef guard;
     /* A vector with all lanes for each scalar in the value: four for a float4. */
     LLVMValueRef *parts;
-    /* Parts that were made on demand hold only in this block. */
+    /* Parts that were made on demand hold only in this block and under this mask. */
     LLVMBasicBlockRef parts_block;
+    LLVMValueRef parts_mask;
 };
 
 struct widener {
