@@ -16,6 +16,8 @@ else
         'smoke/arithmetic.c', 'smoke/device.c', 'smoke/groups.c', 'smoke/memory.c', 'smoke/smoke.c',
         '../os/linux/path.c', '../runtime/program/cache_folder.c')
 
+    bochs_gathers = shared_module(
+        'bochs-gathers', 'matrix/bochs_gathers.c', name_prefix: '', install: true, install_dir: private_libdir)
     scripts = files('matrix/compiler-in-qemu.sh', 'matrix/run-in-bochs.sh')
     install_data(scripts, install_dir: private_libdir)
 
@@ -23,7 +25,7 @@ else
     library_folder = fs.parent(weftcl_library.full_path())
     run_command('mkdir', '-p', library_folder / 'weftcl', check: true)
     run_command('ln', '-sfrn', library_folder, meson.current_build_dir() / libdir_from_bindir, check: true)
-    run_command('ln', '-sfr', scripts, library_folder / 'weftcl', check: true)
+    run_command('ln', '-sfr', scripts, bochs_gathers.full_path(), library_folder / 'weftcl', check: true)
 endif
 
 executable(

@@ -53,6 +53,7 @@ emulator=
 trap '[[ -z $emulator ]] || kill -KILL $emulator 2>/dev/null; rm -rf "$work"' EXIT
 mkdir -p "$work"/{root/{proc,dev,tmp},disc/isolinux}
 
+cp "$(dirname "$0")/bochs-gathers.so" "$work/root"
 for file in "$busybox" "$@"; do
     [[ -d $file ]] || copy_with_libraries "$file"
 done
@@ -63,6 +64,7 @@ $busybox mkdir -p /applets
 $busybox --install -s /applets
 export PATH=/applets GLIBC_TUNABLES=glibc.cpu.hwcaps=-XSAVEC
 mount -t proc proc /proc
+export LD_PRELOAD=/bochs-gathers.so
 $line
 echo "guest status \$?"
 # Waits until the serial port has sent everything.
