@@ -4,6 +4,8 @@
 
 enum {
     PREFERRED_GROUP_ITEMS = 256,
+    SHORT_ROW = 16,
+    MAX_CHOSEN_ROW = 8192,
     MAX_TILE_ROW = 4096,
     MAX_TILE_ITEMS = 32768,
     /* Rows that are shorter cannot fill a vector. */
@@ -27,16 +29,22 @@ static uint64_t vector_factor(uint64_t size)
     return least(size & -size, KERNEL_MAX_WIDTH);
 }
 
+/* `step` divides `size` and the result. */
+static uint64_t largest_divisor(uint64_t size, uint64_t limit, uint64_t step)
+{
+    uint64_t divisor = least(size, limit) / step * step;
+    while (size % divisor)
+        divisor -= step;
+    return divisor;
+}
+
 /* The largest divisor up to `limit`, among those that fill vectors as well as `size` allows. */
 static uint64_t best_divisor(uint64_t size, uint64_t limit)
 {
     uint64_t step = vector_factor(size);
     while (step > limit)
         step /= 2;
-    uint64_t divisor = least(size, limit) / step * step;
-    while (size % divisor)
-        divisor -= step;
-    return divisor;
+    return largest_divisor(size, limit, step);
 }
 
 void plan_local_size(const struct plan_request *request, const uint64_t global_size[3], uint64_t local_size[3])
@@ -44,7 +52,10 @@ void plan_local_size(const struct plan_request *request, const uint64_t global_s
     uint64_t room = least(request->max_group_size, PREFERRED_GROUP_ITEMS);
     for (int d = 0; d < 3; d++) {
         local_size[d] = global_size[d] ? best_divisor(global_size[d], room) : 1;
-        room /= local_size[d];
+        /* A large group beats rows that are too short for a vector. */
+        if (d == 0 && local_size[d] < SHORT_ROW && global_size[d] > room)
+            local_size[d] = largest_divisor(global_size[d], least(request->max_group_size, MAX_CHOSEN_ROW), 1);
+        room = room > local_size[d] ? room / local_size[d] : 1;
     }
 }
 
