@@ -49,6 +49,16 @@ def test_layout_of_structs_and_vectors():
     assert (out == 65433 + 256 + np.where(i % 3 == 0, i, 0)).all()
 
 
+def test_struct_layouts_do_not_leak_between_programs():
+    source = """
+    typedef struct { char padding[PADDING]; char last; } record;
+    kernel void k(record r, char after, global char *out) { *out = r.last + after; }"""
+    for padding in range(1, 25):
+        out = np.zeros(1, np.int8)
+        run_kernel(source, bytes(padding) + b"\x05", np.int8(10), out, options=f"-DPADDING={padding}")
+        assert out[0] == 15
+
+
 def test_kernels_share_program_scope_variables():
     source = """
     constant int table[] = {5, 6, 7};
@@ -101,6 +111,18 @@ def test_description():
     local_bytes = cl.kernel_work_group_info.LOCAL_MEM_SIZE
     assert kernel.get_work_group_info(local_bytes, device()) == 400
     assert cl.Kernel(program, "other").get_work_group_info(local_bytes, device()) == 0
+
+
+def test_huge_kernel():
+    """It is past the size from which the first compile uses the quick back end."""
+    steps = [(2 * i + 3, i % 13 + 1) for i in range(3000)]
+    body = "".join(f"x = x * {factor}u ^ x >> {shift};\n" for factor, shift in steps)
+    x = np.arange(37, dtype=np.uint32)
+    expected = x.copy()
+    for factor, shift in steps:
+        expected = expected * np.uint32(factor) ^ expected >> np.uint32(shift)
+    run_kernel(f"kernel void k(global uint *p) {{ uint x = p[get_global_id(0)]; {body} p[get_global_id(0)] = x; }}", x)
+    assert (x == expected).all()
 
 
 def use_operations_that_old_cpus_lack():

@@ -1,5 +1,6 @@
 """The worker's command line: offline compiles, single passes and dumps."""
 
+import os
 import re
 
 import numpy as np
@@ -76,6 +77,15 @@ def test_mistakes(source, arguments, status, message):
     result = compiler(source, *arguments, check=False)
     assert (result.returncode, result.stdout) == (status, "")
     assert message in result.stderr
+
+
+def test_output_is_written_in_place(source, tmp_path):
+    pipe = tmp_path / "pipe"
+    os.mkfifo(pipe)
+    with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+        compiler(source, "--emit", "portable", "-o", pipe)
+        assert b"spir64" in reader.read()
+    assert pipe.is_fifo()
 
 
 def test_division_pass_alone(tmp_path):

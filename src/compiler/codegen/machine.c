@@ -7,6 +7,8 @@
 #include "compiler/lower/retarget.h"
 #include "compiler/support/walk.h"
 
+enum { MAX_COLD_INSTRUCTIONS = 8000 };
+
 void machine_initialize(void)
 {
     LLVMInitializeX86TargetInfo();
@@ -27,46 +29,48 @@ static struct vector_unit vector_unit_of(const struct target *target)
 {
     bool is_amd = strncmp(target->name, "znver", strlen("znver")) == 0 || strstr(target->name, "dver") ||
                   strstr(target->name, "tver");
-    bool has_avx2 = target_has(target, TARGET_AVX2);
-    bool is_before_skylake = strcmp(target->name, "haswell") == 0 || strcmp(target->name, "broadwell") == 0;
     return (struct vector_unit){
         .register_bytes = target_float_lanes(target) * (unsigned)sizeof(float),
-        .has_avx2 = has_avx2,
+        .has_avx2 = target_has(target, TARGET_AVX2),
         .has_fma = target_has(target, TARGET_FMA),
-        .has_fast_gather = has_avx2 && !is_amd && !is_before_skylake,
+        /* AVX-VNNI came with Alder Lake and Sapphire Rapids. Before them, microcode updates made gathers slow. */
+        .has_fast_gather = !is_amd && target_has(target, TARGET_AVXVNNI),
         .has_fast_masked_store = target_has(target, TARGET_AVX512F) || (target_has(target, TARGET_AVX) && !is_amd),
     };
 }
 
-static LLVMTargetMachineRef create_machine(const struct target *target, bool is_debugged)
+/* A worker serves one host, and so nearly always one target. */
+static struct {
+    struct target target;
+    LLVMTargetMachineRef machines[LLVMCodeGenLevelAggressive + 1];
+    LLVMTargetDataRef layout;
+} current;
+
+static LLVMTargetMachineRef machine_at(LLVMCodeGenOptLevel level)
 {
-    char features[TARGET_FEATURE_STRING_BYTES];
-    target_feature_string(target, features);
-    return LLVMCreateTargetMachine(LLVMGetTargetFromName("x86-64"), NATIVE_TRIPLE, TARGET_BASE_CPU, features,
-                                   is_debugged ? LLVMCodeGenLevelNone : LLVMCodeGenLevelDefault, LLVMRelocPIC,
-                                   LLVMCodeModelSmall);
+    if (!current.machines[level]) {
+        char features[TARGET_FEATURE_STRING_BYTES];
+        target_feature_string(&current.target, features);
+        current.machines[level] =
+            LLVMCreateTargetMachine(LLVMGetTargetFromName("x86-64"), NATIVE_TRIPLE, TARGET_BASE_CPU, features, level,
+                                    LLVMRelocPIC, LLVMCodeModelSmall);
+    }
+    return current.machines[level];
 }
 
 void machine_select(struct pass *pass, const struct target *target)
 {
-    /* A worker serves one host, and so nearly always one target. */
-    static struct {
-        struct target target;
-        bool is_debugged;
-        LLVMTargetMachineRef machine;
-        LLVMTargetDataRef layout;
-    } current;
-
-    if (!current.layout)
-        current.layout = LLVMCreateTargetData(NATIVE_LAYOUT);
-    if (!current.machine || current.is_debugged != pass->is_debugged ||
-        memcmp(&current.target, target, sizeof *target) != 0) {
-        LLVMDisposeTargetMachine(current.machine);
-        current.machine = create_machine(target, pass->is_debugged);
+    /* A layout remembers structs by the address of their type, so it must not serve two contexts. */
+    LLVMDisposeTargetData(current.layout);
+    current.layout = LLVMCreateTargetData(NATIVE_LAYOUT);
+    if (memcmp(&current.target, target, sizeof *target) != 0) {
         current.target = *target;
-        current.is_debugged = pass->is_debugged;
+        for (size_t i = 0; i < ARRAY_LEN(current.machines); i++) {
+            LLVMDisposeTargetMachine(current.machines[i]);
+            current.machines[i] = NULL;
+        }
     }
-    pass->machine = current.machine;
+    pass->machine = machine_at(LLVMCodeGenLevelDefault);
     pass->layout = current.layout;
     pass->unit = vector_unit_of(target);
 }
@@ -90,11 +94,22 @@ void machine_tune(struct pass *pass, const struct target *target)
     }
 }
 
+/* The optimizing back end takes quadratic time on huge functions, so they get it only once they have proved hot. */
+static LLVMCodeGenOptLevel level_for(const struct pass *pass, LLVMModuleRef module)
+{
+    size_t count = 0;
+    FOR_FUNCTIONS (function, module)
+        FOR_FUNCTION_INSTRUCTIONS (instruction, function)
+            count++;
+    bool is_huge = count > MAX_COLD_INSTRUCTIONS && !(pass->variant.flags & VARIANT_HOT);
+    return pass->is_debugged || is_huge ? LLVMCodeGenLevelNone : LLVMCodeGenLevelDefault;
+}
+
 struct bytes machine_emit(struct pass *pass, LLVMModuleRef module, LLVMCodeGenFileType type)
 {
     char *message;
     LLVMMemoryBufferRef buffer;
-    if (!LLVMTargetMachineEmitToMemoryBuffer(pass->machine, module, type, &message, &buffer))
+    if (!LLVMTargetMachineEmitToMemoryBuffer(machine_at(level_for(pass, module)), module, type, &message, &buffer))
         return ir_take_buffer(pass->arena, buffer);
     PASS_FAIL(pass, "%s", message);
     LLVMDisposeMessage(message);

@@ -9,7 +9,7 @@
 /* Once, before the others. */
 void machine_initialize(void);
 
-/* Sets the machine, layout and vector unit of `pass`. They last until a different machine is selected. */
+/* Sets the machine, layout and vector unit of `pass`. They last until the next call. */
 void machine_select(struct pass *pass, const struct target *target);
 
 /* Gives the functions of `pass->module` the attributes that only functions can carry. */

@@ -175,9 +175,12 @@ static bool write_output(const struct offline *offline)
         return complain("collect", "the output");
     if (!output.size)
         return true;
-    if (path)
-        return os_file_replace(path, output.data, output.size, OS_EVERYONE_READS) || complain("write", path);
-    return fwrite(output.data, 1, output.size, stdout) == output.size || complain("write", "the output");
+    /* In place, because the path may be a device, a pipe or a link. */
+    FILE *file = path ? fopen(path, "wb") : stdout;
+    bool is_written = file && fwrite(output.data, 1, output.size, file) == output.size;
+    if (path && file && fclose(file) != 0)
+        is_written = false;
+    return is_written || complain("write", path ? path : "the output");
 }
 
 int compile_offline(int argc, char **argv)
