@@ -1,4 +1,5 @@
 /* Runs `smoke` as each CPU that a release must work on. */
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -43,12 +44,12 @@ static const struct leg *find_leg(const char *name)
     die(EXIT_USAGE, "\"%s\" is not in the matrix; the CPUs are%s", name, known);
 }
 
-/* Wrong results prove nothing on an emulator that is known to compute wrongly. A crash does. */
+/* Wrong values and addresses prove nothing on an emulator that gathers wrongly. An illegal instruction does. */
 static bool may_be_emulators_fault(const struct report *report)
 {
     for (size_t i = 0; i < report->outcome_count; i++) {
         const char *cause = report->outcomes[i].cause;
-        if (cause && !strstr(cause, WRONG_RESULT))
+        if (cause && !strstr(cause, WRONG_RESULT) && !strstr(cause, strsignal(SIGSEGV)))
             return false;
     }
     return report_verdict(report) == VERDICT_FAILED && report_fact(report, "cpu_fault");
