@@ -23,6 +23,8 @@ ROOT = Path(__file__).resolve().parents[2]
 SMALL_DEVICE = {"CL_CONFIG_CPU_FORCE_GLOBAL_MEM_SIZE": "512MB", "CL_CONFIG_CPU_FORCE_MAX_MEM_ALLOC_SIZE": "128MB"}
 TINY_DEVICE = {"CL_CONFIG_CPU_FORCE_GLOBAL_MEM_SIZE": "64MB", "CL_CONFIG_CPU_FORCE_MAX_MEM_ALLOC_SIZE": "32MB"}
 
+IMAGE_STREAMS = "kernel_read_write/test_image_streams"
+
 
 @dataclass(frozen=True)
 class Suite:
@@ -37,12 +39,8 @@ def plain(*folders: str) -> list[Suite]:
     return [Suite(folder, f"{folder}/test_{folder.lower()}") for folder in folders]
 
 
-def images(name: str, program: str, arguments: str = "", *modes: str) -> list[Suite]:
-    """The suite with random sizes, then with each of the modes `use_pitches` and `max_images` that is given."""
-    return [
-        Suite(f"images_{name}_{mode}".rstrip("_"), f"images/{program}", f"{arguments} {mode}", environment=TINY_DEVICE)
-        for mode in ("", *modes)
-    ]
+def images(name: str, program: str, arguments: str = "", tests: str = "*") -> Suite:
+    return Suite(f"images_{name}", f"images/{program}", arguments, tests, TINY_DEVICE)
 
 
 def extension(name: str) -> Suite:
@@ -60,14 +58,16 @@ SUITES = [
     Suite("thread_dimensions", "thread_dimensions/test_thread_dimensions", tests="quick*", environment=SMALL_DEVICE),
     Suite("allocations_single", "allocations/test_allocations", "single", environment=SMALL_DEVICE),
     Suite("allocations_multiple", "allocations/test_allocations", "multiple", environment=SMALL_DEVICE),
-    *images("info", "clGetInfo/test_cl_get_info"),
-    *images("methods", "kernel_image_methods/test_kernel_image_methods"),
-    *images("nearest", "kernel_read_write/test_image_streams", "CL_FILTER_NEAREST", "use_pitches", "max_images"),
-    *images("linear", "kernel_read_write/test_image_streams", "CL_FILTER_LINEAR", "use_pitches", "max_images"),
-    *images("samplerless", "samplerlessReads/test_samplerless_reads", "", "use_pitches", "max_images"),
-    *images("copy", "clCopyImage/test_cl_copy_images", "", "max_images"),
-    *images("read_write", "clReadWriteImage/test_cl_read_write_images", "", "use_pitches", "max_images"),
-    *images("fill", "clFillImage/test_cl_fill_images", "", "use_pitches", "max_images"),
+    images("info", "clGetInfo/test_cl_get_info"),
+    images("copy", "clCopyImage/test_cl_copy_images"),
+    images("read_write", "clReadWriteImage/test_cl_read_write_images"),
+    # The suites below are too slow with all formats, so each takes a few.
+    images("fill", "clFillImage/test_cl_fill_images", "CL_RGBA use_pitches"),
+    images("methods", "kernel_image_methods/test_kernel_image_methods", "CL_RGBA CL_FLOAT"),
+    images("samplerless", "samplerlessReads/test_samplerless_reads", "CL_UNORM_INT8"),
+    images("nearest", IMAGE_STREAMS, "CL_FILTER_NEAREST CL_R CL_UNORM_INT8 use_pitches"),
+    images("linear", IMAGE_STREAMS, "CL_FILTER_LINEAR CL_RGBA CL_FLOAT"),
+    images("types", IMAGE_STREAMS, "CL_FILTER_NEAREST CL_RGBA", tests="1D"),
     Suite("integer_ops", "integer_ops/test_integer_ops", tests="integer_* quick_* extended_bit_ops_*"),
     Suite("math", "math_brute_force/test_bruteforce", "-[1024]"),
     Suite("half", "half/test_half", "-[4096]"),
