@@ -404,6 +404,20 @@ void scheduler_wait(cl_event event, bool with_earlier)
     latch_sleep(&event->retired);
 }
 
+void scheduler_occupy(void)
+{
+    os_lock(&scheduler.lock);
+    scheduler.awake += scheduler.thread_limit > 1;
+    os_unlock(&scheduler.lock);
+}
+
+void scheduler_vacate(void)
+{
+    os_lock(&scheduler.lock);
+    scheduler.awake -= scheduler.thread_limit > 1;
+    summon_and_unlock(0);
+}
+
 void scheduler_share(struct shared_loop *loop, bool is_long)
 {
     loop->event = this_thread.event;

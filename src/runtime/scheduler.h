@@ -27,6 +27,10 @@ void scheduler_run_here(cl_event event);
  */
 void scheduler_wait(cl_event event, bool with_earlier);
 
+/* Between these two, other work such as a background compile counts as a thread that is awake. */
+void scheduler_occupy(void);
+void scheduler_vacate(void);
+
 /* `is_long` says that the loop is worth waking a thread for even if that leaves the application no core. */
 void scheduler_share(struct shared_loop *loop, bool is_long);
 /* Admits no more helpers, and waits for those that came. */

@@ -150,6 +150,13 @@ bool os_file_replace(const char *path, const void *data, size_t size, enum os_au
         return false;
     }
 
+    /* A rename would put a file in the place of a device or a FIFO. */
+    struct stat status;
+    if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISLNK(status.st_mode)) {
+        errno = S_ISDIR(status.st_mode) ? EISDIR : EACCES;
+        return false;
+    }
+
     char *temporary;
     if (asprintf(&temporary, "%s.tmpXXXXXX", path) < 0)
         return false;

@@ -58,7 +58,11 @@ static unsigned sysfs_number(const char *folder, const char *name, unsigned othe
 
 unsigned os_cpu_megahertz(void)
 {
-    return sysfs_number("/sys/devices/system/cpu/cpu0", "cpufreq/cpuinfo_max_freq", 0) / 1000;
+    /* Unlike cpufreq, this file is there in virtual machines too. */
+    char text[1024] = "";
+    os_file_read_head("/proc/cpuinfo", text, sizeof text - 1);
+    const char *line = strstr(text, "cpu MHz");
+    return line ? (unsigned)strtoul(line + strcspn(line, "0123456789"), NULL, 10) : 0;
 }
 
 uint64_t os_cache_bytes(void)
