@@ -25,3 +25,15 @@ BUILTIN half nextafter(half x, half y)
     ushort next = x == 0 ? (AS(ushort, y) & 0x8000) + 1 : (x < y) == (x > 0) ? bits + 1 : bits - 1;
     return x == y ? y : __builtin_isunordered(x, y) ? x + y : AS(half, next);
 }
+
+/* Derived overloads would normalize each element by itself. */
+#define NORMALIZE(width)                                                \
+    BUILTIN float##width normalize(float##width p);                     \
+    BUILTIN half##width normalize(half##width p)                        \
+    {                                                                   \
+        return convert_half##width(normalize(convert_float##width(p))); \
+    }
+
+NORMALIZE(2)
+NORMALIZE(3)
+NORMALIZE(4)
