@@ -193,6 +193,7 @@ FUNCTIONS = [
     exact("step(x, y)", lambda x, y: np.where(y < x, 0, 1)),
     exact("sign(x)", lambda x: np.where(np.isnan(x), 0, np.copysign(x != 0, x))),
 ]
+INEXACT = [function for function in FUNCTIONS if function.bound > 1 and "&" not in function.call]
 
 
 @np.errstate(over="ignore")
@@ -276,21 +277,23 @@ def worst_errors(type_name, count, functions=None, options=""):
     return worst
 
 
+def worst_errors_of_inexact(type_name, count):
+    return worst_errors(type_name, count, INEXACT)
+
+
 def print_table(count):
-    targets = [{}, {"WEFTCL_TARGET": "sse4.2"}]
-    import math_accuracy  # The fresh interpreter cannot find a function of __main__.
+    import math_accuracy  # The fresh interpreter cannot find what __main__ defines.
 
     columns = [
-        call_fresh(math_accuracy.worst_errors, name, count, env=target, timeout=None)
+        call_fresh(math_accuracy.worst_errors_of_inexact, name, count, env=target, timeout=None)
         for name in ("float", "double")
-        for target in targets
+        for target in ({}, {"WEFTCL_TARGET": "sse4.2"})
     ]
     print("| Function | Bound | float | float, no FMA | double | double, no FMA |\n|---|---|---|---|---|---|")
-    for function in FUNCTIONS:
-        if function.bound > 1 and "&" not in function.call:
-            errors = " | ".join(f"{column[function.call][0]:.1f}" for column in columns)
-            print(f"| `{function.call.split('(')[0]}` | {function.bound} | {errors} |")
+    for function in INEXACT:
+        errors = " | ".join(f"{column[function.call][0]:.1f}" for column in columns)
+        print(f"| `{function.call.split('(')[0]}` | {function.bound} | {errors} |")
 
 
 if __name__ == "__main__":
-    print_table(int(sys.argv[1]) if sys.argv[1:] else 100_000)
+    print_table(int(sys.argv[1]) if sys.argv[1:] else 50_000)
