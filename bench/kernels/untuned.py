@@ -1,6 +1,7 @@
 """Two kernels of each group that were written after the compiler was tuned. Replace any that it is tuned for."""
 
 import numpy as np
+
 from job import Job, reals, whole
 
 

@@ -116,7 +116,7 @@ IntrusiveRefCntPtr<vfs::FileSystem> createFiles(const clang_job &job)
     auto files = makeIntrusiveRefCnt<vfs::OverlayFileSystem>(makeIntrusiveRefCnt<WatchedDisk>(job));
     files->pushOverlay(memory);
     if (files->setCurrentWorkingDirectory(job.directory))
-        files->setCurrentWorkingDirectory("/");
+        (void)files->setCurrentWorkingDirectory("/");
     for (const clang_file &file : ArrayRef(job.files, job.file_count))
         memory->addFile(file.path, 0, MemoryBuffer::getMemBuffer(StringRef(file.text, file.bytes), file.path));
     return files;

@@ -1,6 +1,9 @@
 #include "runtime/memory/pixel.h"
 
+/* This header shifts an int into its sign bit. */
+#pragma clang attribute push(__attribute__((no_sanitize("shift-base"))), apply_to = function)
 #include <CL/cl_half.h>
+#pragma clang attribute pop
 #include <emmintrin.h>
 #include <math.h>
 #include <string.h>
