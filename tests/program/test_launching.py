@@ -170,3 +170,20 @@ def test_sub_group_queries_agree_with_the_kernel(device):
     assert [ask(info.MAX_SUB_GROUP_SIZE_FOR_NDRANGE, (12, 7)), ask(info.SUB_GROUP_COUNT_FOR_NDRANGE, (12, 7))] == [*out]
     assert ask(info.LOCAL_SIZE_FOR_SUB_GROUP_COUNT, 3) == [3 * out[0], 1, 1]
     assert ask(info.LOCAL_SIZE_FOR_SUB_GROUP_COUNT, 2**40) == [0, 0, 0]
+
+
+def wait_for_the_host():
+    source = "kernel void k(global atomic_int *flag) { while (!atomic_load(flag)); }"
+    waiting = cl.Kernel(build(source, "-cl-std=CL2.0"), "k")
+    flags = cl.svm_mem_flags
+    flag = cl.svm_empty(harness.context(), flags.SVM_FINE_GRAIN_BUFFER | flags.SVM_ATOMICS, 1, np.int32)
+    for raised_early in (1, 1, 1, 0):
+        flag[0] = raised_early
+        event = waiting(harness.queue(), (1,), None, cl.SVM(flag))
+        flag[0] = 1
+        event.wait()
+    return event.command_execution_status
+
+
+def test_a_kernel_that_was_quick_may_still_wait_for_the_host():
+    assert harness.call_fresh(wait_for_the_host, timeout=120) == cl.command_execution_status.COMPLETE

@@ -1,5 +1,6 @@
 /* Sets the arguments of kernels. */
 #include "api/call.h"
+#include "api/program/checks.h"
 #include "api/program/commands.h"
 #include "runtime/memory/memory.h"
 #include "runtime/memory/sampler.h"
@@ -80,18 +81,9 @@ static cl_int set_queue(cl_kernel kernel, cl_uint index, cl_command_queue queue)
     return bind_object(kernel, index, (const void *)&queue, (struct binding){.object = queue});
 }
 
-static cl_int check_index(cl_kernel kernel, cl_uint index)
-{
-    const struct kernel_description *description = kernel->compiled->description;
-    if (index < description->argument_count)
-        return CL_SUCCESS;
-    return fail(CL_INVALID_ARG_INDEX, "arg_index is %u, but kernel %s has %u arguments", index, description->name,
-                description->argument_count);
-}
-
 cl_int api_set_argument(cl_kernel kernel, cl_uint index, size_t size, const void *value)
 {
-    cl_int error = check_index(kernel, index);
+    cl_int error = api_check_argument_index(kernel, index);
     if (error)
         return error;
     const struct argument_description *argument = &kernel->compiled->description->arguments[index];
@@ -124,7 +116,7 @@ cl_int api_set_argument(cl_kernel kernel, cl_uint index, size_t size, const void
 
 cl_int api_set_pointer_argument(cl_kernel kernel, cl_uint index, const void *pointer)
 {
-    cl_int error = check_index(kernel, index);
+    cl_int error = api_check_argument_index(kernel, index);
     if (error)
         return error;
     uint32_t kind = kernel->compiled->description->arguments[index].kind;

@@ -1,16 +1,6 @@
 /* Creates and releases kernels. */
-#include "runtime/program/kernel.h"
-
 #include "api/call.h"
-
-static cl_int take_executable(cl_program program, struct module **module)
-{
-    *module = NULL;
-    if (!object_is(program, OBJECT_PROGRAM))
-        return api_invalid(OBJECT_PROGRAM, "program");
-    *module = program_executable(program);
-    return *module ? CL_SUCCESS : fail(CL_INVALID_PROGRAM_EXECUTABLE, "program has not been built");
-}
+#include "api/program/checks.h"
 
 static cl_int create_named(cl_program program, const struct module *module, const char *name, cl_kernel *kernel)
 {
@@ -29,7 +19,7 @@ cl_kernel CL_API_CALL clCreateKernel(cl_program program, const char *kernel_name
     API_CALL(program);
     struct module *module;
     cl_kernel kernel = NULL;
-    cl_int error = take_executable(program, &module);
+    cl_int error = api_take_executable(program, &module);
     if (module)
         error = create_named(program, module, kernel_name, &kernel);
     module_release(module);
@@ -58,7 +48,7 @@ cl_int CL_API_CALL clCreateKernelsInProgram(cl_program program, cl_uint num_kern
 {
     API_CALL(program);
     struct module *module;
-    cl_int error = take_executable(program, &module);
+    cl_int error = api_take_executable(program, &module);
     if (!module)
         return error;
     cl_uint count = module->description->kernel_count - module_count_kernels(module, KERNEL_HIDDEN);

@@ -1,6 +1,7 @@
 /* Queries of kernels and their arguments. */
 #include "api/call.h"
 #include "api/info.h"
+#include "api/program/checks.h"
 #include "runtime/device.h"
 #include "runtime/program/kernel.h"
 #include "runtime/program/range.h"
@@ -43,17 +44,16 @@ cl_int CL_API_CALL clGetKernelInfo(cl_kernel kernel, cl_kernel_info param_name, 
     }
 }
 
-cl_int CL_API_CALL clGetKernelArgInfo(cl_kernel kernel, cl_uint arg_index, cl_kernel_arg_info param_name,
+cl_int CL_API_CALL clGetKernelArgInfo(cl_kernel kernel, cl_uint arg_indx, cl_kernel_arg_info param_name,
                                       size_t param_value_size, void *param_value, size_t *param_value_size_ret)
 {
     API_CALL(kernel);
     if (!object_is(kernel, OBJECT_KERNEL))
         return api_invalid(OBJECT_KERNEL, "kernel");
-    const struct kernel_description *description = kernel->compiled->description;
-    if (arg_index >= description->argument_count)
-        return fail(CL_INVALID_ARG_INDEX, "arg_index is %u, but kernel %s has %u arguments", arg_index,
-                    description->name, description->argument_count);
-    const struct argument_description *argument = &description->arguments[arg_index];
+    cl_int error = api_check_argument_index(kernel, arg_indx);
+    if (error)
+        return error;
+    const struct argument_description *argument = &kernel->compiled->description->arguments[arg_indx];
     struct info_out out = {param_value_size, param_value, param_value_size_ret};
     switch (param_name) {
     case CL_KERNEL_ARG_ADDRESS_QUALIFIER:

@@ -3,6 +3,7 @@
 
 #include "api/call.h"
 #include "api/info.h"
+#include "api/program/checks.h"
 #include "runtime/program/program.h"
 
 static const struct info_field program_fields[] = {
@@ -64,8 +65,6 @@ static char *kernel_names(const struct program_description *description)
 
 static cl_int executable_query(const struct module *module, cl_program_info name, struct info_out out)
 {
-    if (!module)
-        return fail(CL_INVALID_PROGRAM_EXECUTABLE, "program has not been built");
     switch (name) {
     case CL_PROGRAM_NUM_KERNELS:
         return INFO_VALUE(out, size_t, module->description->kernel_count - module_count_kernels(module, KERNEL_HIDDEN));
@@ -97,8 +96,10 @@ cl_int CL_API_CALL clGetProgramInfo(cl_program program, cl_program_info param_na
     case CL_PROGRAM_KERNEL_NAMES:
     case CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT:
     case CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT: {
-        struct module *module = program_executable(program);
-        cl_int error = executable_query(module, param_name, out);
+        struct module *module;
+        cl_int error = api_take_executable(program, &module);
+        if (module)
+            error = executable_query(module, param_name, out);
         module_release(module);
         return error;
     }

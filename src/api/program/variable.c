@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "api/call.h"
+#include "api/program/checks.h"
 #include "runtime/memory/transfer.h"
 #include "runtime/program/program.h"
 
@@ -16,13 +17,12 @@ struct variable_access {
 /* The storage lasts until the program is released or built again. */
 static cl_int find_variable(cl_program program, const char *name, char **address, uint64_t *size)
 {
-    if (!object_is(program, OBJECT_PROGRAM))
-        return api_invalid(OBJECT_PROGRAM, "program");
     if (!name)
         return fail(CL_INVALID_VALUE, "name is NULL");
-    struct module *module = program_executable(program);
+    struct module *module;
+    cl_int error = api_take_executable(program, &module);
     if (!module)
-        return fail(CL_INVALID_PROGRAM_EXECUTABLE, "program has not been built");
+        return error;
     const struct variable *variable = module_find_variable(module, name);
     if (variable) {
         *address = variable->address;

@@ -108,14 +108,13 @@ static void translate(struct job *job)
 static bool read_options(struct job *job)
 {
     struct build_options options;
-    enum build_step step = job->build->step;
-    bool valid = options_parse(&options, job->request.options, step == BUILD_LINK ? STAGE_LINK : STAGE_COMPILE);
+    enum option_stage stage = job->build->step == BUILD_LINK ? STAGE_LINK : STAGE_COMPILE;
+    bool valid = options_parse(&options, job->request.options, stage);
     if (!options.words)
         response_fail_for_memory(&job->response);
     else if (!valid)
         response_fail(&job->response, "%s", options.error);
     job->option_flags = options.flags & ~(uint32_t)(OPTION_CREATE_LIBRARY | OPTION_ENABLE_LINK_OPTIONS);
-    job->type = step == BUILD_OBJECT ? BINARY_OBJECT : BINARY_EXECUTABLE;
     if (options.flags & OPTION_CREATE_LIBRARY)
         job->type = BINARY_LIBRARY;
     options_free(&options);
@@ -243,7 +242,10 @@ cl_int program_build(cl_program program, const struct build *build)
     const char *forced = settings.fast_relaxed_math ? "-cl-fast-relaxed-math " : "";
     if (asprintf(&options, "%s%s", forced, build->options ? build->options : "") < 0)
         return fail_out_of_memory();
-    struct job job = {.program = program, .build = build, .request.options = options};
+    struct job job = {.program = program,
+                      .build = build,
+                      .request.options = options,
+                      .type = build->step == BUILD_OBJECT ? BINARY_OBJECT : BINARY_EXECUTABLE};
     cl_int error = begin(&job);
     if (!error)
         error = run_job(&job);

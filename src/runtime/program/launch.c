@@ -271,7 +271,8 @@ cl_int launch_create(struct compiled_kernel *kernel, struct arguments arguments,
         command_release(&launch->command);
         return error;
     }
-    if (!shared && !(description->traits & KERNEL_ENQUEUES))
+    bool may_wait_for_host = shared && (description->traits & KERNEL_MAY_WAIT);
+    if (!may_wait_for_host && !(description->traits & KERNEL_ENQUEUES))
         launch->command.cost_ns = expected_ns(launch);
     *command = &launch->command;
     return CL_SUCCESS;

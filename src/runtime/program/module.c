@@ -219,7 +219,8 @@ const char *module_last_log(const struct module *module)
 char *module_read_log(const struct module *module, const char *prefix)
 {
     const struct late_line *last = module ? module->late_log : NULL;
-    size_t length = strlen(prefix);
+    struct bytes start = bytes_of_string(prefix);
+    size_t length = start.size;
     for (const struct late_line *line = last; line; line = line->earlier)
         length += strlen(line->text);
     char *text = calloc(length + 1, 1);
@@ -230,7 +231,7 @@ char *module_read_log(const struct module *module, const char *prefix)
         length -= piece.size;
         memcpy(text + length, piece.data, piece.size);
     }
-    return memcpy(text, prefix, length);
+    return memcpy(text, start.data, start.size);
 }
 
 /* Stops at `capacity`, since other threads may add variants meanwhile. Without `codes` it only counts. */
