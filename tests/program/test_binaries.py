@@ -2,10 +2,12 @@
 
 import struct
 import zlib
+from pathlib import Path
 
+import numpy as np
 import programs
 import pytest
-from programs import VALUE, binary_of, build, fails_with, from_binary, result, status
+from programs import VALUE, binary_of, build, cl, fails_with, from_binary, result, status
 
 import harness
 
@@ -68,3 +70,14 @@ def test_nonsense_under_a_right_checksum_fails_the_build(binary):
     with fails_with(status.BUILD_PROGRAM_FAILURE):
         loaded._build(b"")
     assert "error" in programs.build_info(loaded, "LOG")
+
+
+def test_a_binary_of_the_first_release_still_runs(capfd):
+    saved = from_binary(Path(__file__).with_name("format1.bin").read_bytes())
+    saved._build(b"")
+    values = np.arange(32, dtype=np.float32)
+    expected = np.hypot(values.reshape(4, 8)[:, ::-1], [1, 2, 3, 4] * 2).ravel() * 0.5 + 8 * 3
+    harness.run_kernel(saved, values, cl.LocalMemory(32), struct.pack("bf", 3, 0.5), local=8, name="mix_up")
+    harness.run_kernel(saved, size=1, name="report")
+    np.testing.assert_allclose(values, expected, rtol=1e-6)
+    assert capfd.readouterr().out == "104 1,2\n"
