@@ -56,6 +56,13 @@ def test_structures():
     assert [kernel.get_arg_info(i, info.TYPE_NAME) for i in (1, 2)] == ["struct pair"] * 2
 
 
+@pytest.mark.parametrize("options", ["", "-g -cl-opt-disable"])
+def test_copies_with_more_than_their_natural_alignment(options):
+    built = program(module("by_value"))
+    built._build(options.encode(), None)
+    assert run_on_zeros(built, 1, np.uint32(3), np.uint32(40)) == [43]
+
+
 def test_local_memory_and_execution_modes():
     built, data = build(module("local")), np.arange(32, dtype=np.uint32)
     run_kernel(built, data, local=8)

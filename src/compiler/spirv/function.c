@@ -75,11 +75,15 @@ LLVMValueRef spv_call_function(struct reader *reader, LLVMValueRef function, LLV
     LLVMValueRef call =
         LLVMBuildCall2(reader->builder, LLVMGlobalGetValueType(function), function, arguments, count, "");
     LLVMSetInstructionCallConv(call, LLVMSPIRFUNCCallConv);
-    unsigned kind = LLVMGetEnumAttributeKindForName("byval", strlen("byval"));
-    for (unsigned i = 1; i <= count; i++) {
-        LLVMAttributeRef by_value = LLVMGetEnumAttributeAtIndex(function, i, kind);
-        if (by_value)
-            LLVMAddCallSiteAttribute(call, i, by_value);
+    /* Caller and callee must agree on where a copy lies on the stack. */
+    static const char *const shared[] = {"byval", "align"};
+    for (size_t i = 0; i < ARRAY_LEN(shared); i++) {
+        unsigned kind = LLVMGetEnumAttributeKindForName(shared[i], strlen(shared[i]));
+        for (unsigned index = 1; index <= count; index++) {
+            LLVMAttributeRef attribute = LLVMGetEnumAttributeAtIndex(function, index, kind);
+            if (attribute)
+                LLVMAddCallSiteAttribute(call, index, attribute);
+        }
     }
     return call;
 }
