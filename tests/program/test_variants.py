@@ -30,7 +30,7 @@ def run_two_of_many(_folder):
 
 
 def test_only_kernels_that_run_are_compiled_and_the_program_is_sent_once(tmp_path):
-    assert with_proxy(run_two_of_many, tmp_path) == [7, 30, 7]
+    assert with_proxy(run_two_of_many, tmp_path, WEFTCL_SPECIALIZE="never") == [7, 30, 7]
     assert [(each["kind"], each["inputs"]) for each in requests(tmp_path)] == [("source", 1), *[("kernel", 0)] * 2]
 
 
@@ -43,7 +43,7 @@ def run_many_shapes(_folder):
 
 
 def test_many_shapes_share_a_general_variant(tmp_path):
-    with_proxy(run_many_shapes, tmp_path)
+    with_proxy(run_many_shapes, tmp_path, WEFTCL_SPECIALIZE="never")
     assert [request["local"][0] for request in kernel_requests(tmp_path)] == [1, 2, 3, 0]
 
 

@@ -2,6 +2,7 @@
 
 import os
 import signal
+from pathlib import Path
 
 import programs
 import pytest
@@ -85,13 +86,13 @@ def be_a_rough_host():
     kill_workers()
     assert evaluate(2) == 2
 
-    # The numbers of the library's descriptors come to mean other files, which it must leave alone.
-    os.closerange(3, 64)
-    pipes = [os.pipe() for _ in range(8)]
+    # The number of the worker's channel comes to mean another file, which the library must leave alone.
+    (channel,) = (number for number in range(3, 64) if Path(f"/proc/self/fd/{number}").is_socket())
+    reader, writer = os.pipe()
+    os.dup2(writer, channel)
     assert evaluate(3) == 3
-    for reader, writer in pipes:
-        os.write(writer, b"mine")
-        assert os.read(reader, 100) == b"mine"
+    os.write(channel, b"mine")
+    assert os.read(reader, 100) == b"mine"
 
 
 def test_the_host_may_kill_and_reap_idle_workers_and_close_their_channels(tmp_path):
