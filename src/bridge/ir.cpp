@@ -94,10 +94,14 @@ LLVMValueRef bridge_demote_to_stack(LLVMValueRef instruction)
 
 void bridge_promote_slots(LLVMValueRef function)
 {
-    for (Instruction &instruction : make_early_inc_range(unwrap<Function>(function)->getEntryBlock())) {
-        auto *slot = dyn_cast<AllocaInst>(&instruction);
-        if (!slot)
+    // Collected first, because promoting one erases instructions that follow it.
+    SmallVector<AllocaInst *> slots;
+    for (Instruction &instruction : unwrap<Function>(function)->getEntryBlock()) {
+        if (!isa<AllocaInst>(instruction))
             break;
+        slots.push_back(cast<AllocaInst>(&instruction));
+    }
+    for (AllocaInst *slot : slots) {
         if (!isAllocaPromotable(slot))
             continue;
         SmallVector<Instruction *> accesses;
