@@ -37,7 +37,7 @@ def wine(tmp_path_factory):
     prefix = tmp_path_factory.mktemp("wine")
     env = {"WINEPREFIX": prefix, "WINEDEBUG": "-all", "WINEDLLOVERRIDES": "mscoree,mshtml=", "LC_ALL": "C.UTF-8"}
     # Wine's services outlive the program that starts them, and would keep a captured pipe open.
-    run("sh", "-c", "{ wineserver --persistent; wine wineboot; } >/dev/null 2>&1", env=env)
+    run("sh", "-c", "{ wineserver --persistent=60; wine wineboot; } >/dev/null 2>&1", env=env)
     yield lambda *command, **options: run("wine", *command, env=env, **options)
     run("wineserver", "--kill", env=env)
     run("wineserver", "--wait", env=env)
