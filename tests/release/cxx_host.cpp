@@ -33,7 +33,9 @@ try {
     clBuildProgram(program, 0, nullptr, nullptr, nullptr, nullptr);
     cl_kernel kernel = clCreateKernel(program, "k", nullptr);
     clSetKernelArg(kernel, 0, sizeof buffer, &buffer);
-    clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &count, nullptr, 0, nullptr, nullptr);
+    // oneTBB is loaded in the background, so one launch may be over before it is used.
+    for (int launch = 0; launch < 100; launch++)
+        clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &count, nullptr, 0, nullptr, nullptr);
     clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, size, values.data(), 0, nullptr, nullptr);
 
     for (size_t i = 0; i < count; i++) {
