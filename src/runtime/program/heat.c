@@ -6,7 +6,6 @@
 #include "os/thread.h"
 #include "runtime/program/module.h"
 #include "runtime/scheduler.h"
-#include "runtime/scheduler.h"
 
 enum {
     HOT_NS = 10 * 1000 * 1000,
@@ -131,9 +130,7 @@ static void compile_in_background(void *state)
     struct heat *heat = kernel->heat;
     uint64_t start_ns = os_now_ns();
     scheduler_occupy();
-    scheduler_occupy();
     variant_compile(kernel, &heat->wanted);
-    scheduler_vacate();
     scheduler_vacate();
     heat->compile_ns += os_now_ns() - start_ns;
     heat->compiling = false;
