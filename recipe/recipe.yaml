@@ -67,13 +67,16 @@ outputs:
             then: [clangdev, llvmdev, tbb-devel, libxml2-devel, xxhash, zlib, zstd, zstd-static, python, ocl-icd]
     tests:
       - script:
-          - if: linux
-            then:
-              - weftcl doctor
-              - python bitonic_sort.py
-              - weftcl matrix --junit "${WEFTCL_GATE_FOLDER:-.}/matrix.xml"
-            else:
-              - weftcl --version
+          # Tests get an empty environment, and this is how a variable is let through.
+          secrets: [WEFTCL_GATE_FOLDER, WEFTCL_MATRIX_KERNEL]
+          content:
+            - if: linux
+              then:
+                - weftcl doctor
+                - python bitonic_sort.py
+                - weftcl matrix --junit "${WEFTCL_GATE_FOLDER:-.}/matrix.xml"
+              else:
+                - weftcl --version
         requirements:
           run:
             - python 3.12.*
