@@ -118,14 +118,33 @@ static LLVMValueRef reduce(struct widener *w, LLVMValueRef call, const char *ope
     return result;
 }
 
+static LLVMValueRef count_votes(struct widener *w, LLVMValueRef predicate)
+{
+    LLVMValueRef bits = mask_bits(w, both(w, w->mask, vector_of(w, predicate)));
+    return LLVMBuildZExtOrBitCast(w->builder, bits, integer_type(w->pass, 64), "");
+}
+
+/* A test of ids or addresses, such as a bounds check, mostly fails in all lanes, which its two ends can show. */
+static LLVMValueRef ballot(struct widener *w, LLVMValueRef predicate)
+{
+    if (shape_of(w->shapes, predicate).kind != SHAPE_LIKELY)
+        return count_votes(w, predicate);
+    LLVMValueRef none = both(w, guard_of(w, predicate), LLVMBuildNot(w->builder, scalar_of(w, predicate), ""));
+    struct fork fork = fork_begin(w, LLVMBuildFreeze(w->builder, none, ""));
+    fork_otherwise(w, &fork);
+    LLVMValueRef result = constant_i64(w->pass, 0);
+    fork_end(w, &fork, &result, (LLVMValueRef[]){count_votes(w, predicate)}, 1);
+    return result;
+}
+
 static LLVMValueRef lane_result(struct widener *w, LLVMValueRef call)
 {
     LLVMValueRef value = LLVMGetOperand(call, 0);
     if (calls_primitive(call, "lanes_shuffle"))
         return shuffle_lanes(w, value, LLVMGetOperand(call, 1));
-    LLVMValueRef vector = vector_of(w, value);
     if (calls_primitive(call, "lanes_ballot"))
-        return LLVMBuildZExtOrBitCast(w->builder, mask_bits(w, both(w, w->mask, vector)), LLVMTypeOf(call), "");
+        return ballot(w, value);
+    LLVMValueRef vector = vector_of(w, value);
     if (calls_primitive(call, "lanes_first"))
         return pick_lane(w, vector, first_active_lane(w));
 
