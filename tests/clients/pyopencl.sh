@@ -2,7 +2,8 @@
 # Runs PyOpenCL's own tests, from the source distribution of the installed version. Arguments go to pytest.
 set -euo pipefail
 
-build=$(cd "$(dirname "$0")/../../build" && pwd)
+here=$(cd "$(dirname "$0")" && pwd)
+build=$(cd "$here/../../build" && pwd)
 version=$(python -c 'import pyopencl; print(pyopencl.VERSION_TEXT)')
 suite=$build/clients/pyopencl-$version/test
 
@@ -16,4 +17,4 @@ trap 'rm -rf "$XDG_CACHE_HOME"' EXIT
 export XDG_CACHE_HOME OCL_ICD_VENDORS=$build/vendors PYOPENCL_TEST=weftcl PYOPENCL_CTX=weftcl
 cd "$suite"
 # test_xdg_cache_home fails on every runtime.
-python -m pytest -q -rfEs -k 'not test_xdg_cache_home' "$@"
+PYTHONPATH=$here python -m pytest -p pyopencl_alias -q -rfEs -k 'not test_xdg_cache_home' "$@"
