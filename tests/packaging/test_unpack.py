@@ -1,5 +1,6 @@
 """The script behind action.yml, against a server of our own on loopback."""
 
+import gzip
 import hashlib
 import http.server
 import io
@@ -14,13 +15,14 @@ from harness import ROOT, run
 
 def tarball(version):
     archive = io.BytesIO()
-    with tarfile.open(fileobj=archive, mode="w:gz") as writer:
+    with tarfile.open(fileobj=archive, mode="w") as writer:
         for name in ("bin/weftcl", "install.sh", "lib/libweftcl.so"):
             content = f"#!/bin/sh\necho {version}\n".encode()
             member = tarfile.TarInfo(name)
             member.size, member.mode = len(content), 0o755
             writer.addfile(member, io.BytesIO(content))
-    return archive.getvalue()
+    # Without a time stamp, since the checksum is part of test names that parallel workers must agree on.
+    return gzip.compress(archive.getvalue(), mtime=0)
 
 
 NEW = tarball("new")
