@@ -57,6 +57,23 @@ def items_that_return_stay_away():
     assert out.tolist() == [i - i % 32 + i % 32 // 2 for i in range(43)] + [-1] * 21
 
 
+def items_at_another_barrier_stay_there():
+    source = """kernel void k(global int *out) {
+        int me = get_local_id(0), kept = out[me];
+        if (me < 5) {
+            out[me] = -1;
+            barrier(CLK_GLOBAL_MEM_FENCE);
+            out[me + 32] = -2;
+        } else {
+            barrier(CLK_LOCAL_MEM_FENCE);
+            out[me] = 2 * kept;
+        }
+    }"""
+    out = np.arange(64, dtype=np.int32)
+    run_kernel(source, out, size=32, local=32)
+    assert out.tolist() == [-1] * 5 + list(range(10, 64, 2)) + list(range(32, 64))
+
+
 def value_that_one_item_reads_and_changes():
     source = """kernel void k(global int *counter) {
         int seen = counter[0];
@@ -153,6 +170,7 @@ def quotient_used_under_two_masks():
 def run_cases():
     barriers_in_loops_and_branches()
     items_that_return_stay_away()
+    items_at_another_barrier_stay_there()
     value_that_one_item_reads_and_changes()
     shared_value_that_outlives_a_loop_with_its_test_on_top()
     partners_by_xor()

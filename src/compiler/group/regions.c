@@ -5,7 +5,8 @@
  * every region that reaches it. A work-item that stops at a barrier writes down which region comes next.
  *
  * OpenCL has all work-items of a group reach a barrier or none, yet many kernels let some return early. Where that
- * cannot be ruled out, each work-item has a flag that keeps it from running again.
+ * cannot be ruled out, each work-item notes the region that it waits for and runs in no other, where its values
+ * would be missing.
  *
  * Needs:  the work-item function without stack slots or local variables.
  * Leaves: a function for each region in its place. Each returns at once for a lane past the end of the work.
@@ -23,7 +24,7 @@ struct cutter {
     struct map written;
     bool writes_anywhere;
     bool tracks_returns;
-    uint64_t alive_offset;
+    uint64_t awaited_offset;
 };
 
 static void isolate_barriers(struct group *group)
@@ -174,9 +175,9 @@ static void survey_region(const struct barriers *barriers, const struct block *s
     }
 }
 
-static LLVMValueRef alive_flag(const struct cutter *cutter, LLVMValueRef function)
+static LLVMValueRef awaited_region(const struct cutter *cutter, LLVMValueRef function)
 {
-    return emit_lane_field(cutter->barriers.group, function, cutter->alive_offset, sizeof(int32_t));
+    return emit_lane_field(cutter->barriers.group, function, cutter->awaited_offset, sizeof(int32_t));
 }
 
 /* Ends a block with a return, after which the work-item goes on in region `next`, or is done if that is 0. */
@@ -190,7 +191,7 @@ static void stop_at(const struct cutter *cutter, LLVMBasicBlockRef block, unsign
         emit_store(pass, constant_i32(pass, next), item_parameter(group, group->item, ITEM_SHARED_AFTER),
                    sizeof(int32_t));
     if (cutter->tracks_returns)
-        emit_store(pass, constant_i32(pass, next ? -1 : 0), alive_flag(cutter, group->item), sizeof(int32_t));
+        emit_store(pass, constant_i32(pass, next), awaited_region(cutter, group->item), sizeof(int32_t));
     LLVMBuildRetVoid(pass->builder);
     LLVMInstructionEraseFromParent(terminator);
 }
@@ -220,8 +221,8 @@ static void cut_at_barriers(struct cutter *cutter)
     if (!cutter->tracks_returns)
         forget_dead_shared_values(barriers);
     if (cutter->tracks_returns)
-        cutter->alive_offset = area_take(&group->record, sizeof(int32_t) * group->width,
-                                         sizeof(int32_t) * (group->width < 16 ? group->width : 16));
+        cutter->awaited_offset = area_take(&group->record, sizeof(int32_t) * group->width,
+                                           sizeof(int32_t) * (group->width < 16 ? group->width : 16));
     stop_at(cutter, barriers->flow->end->ir, 0);
     for (unsigned i = 0; i < barriers->count; i++)
         stop_at(cutter, barriers->items[i].before->ir, i + 1);
@@ -241,7 +242,7 @@ static bool fills_vectors(const struct group *group)
     return (items ? items : variant_row_multiple(variant)) % group->width == 0;
 }
 
-static void emit_admission(const struct cutter *cutter, LLVMValueRef function, bool is_resumed)
+static void emit_admission(const struct cutter *cutter, LLVMValueRef function, unsigned region)
 {
     const struct group *group = cutter->barriers.group;
     const struct pass *pass = group->pass;
@@ -258,13 +259,14 @@ static void emit_admission(const struct cutter *cutter, LLVMValueRef function, b
         LLVMValueRef end = group->is_linear ? emit_group_items(pass, size) : size[0];
         go_on_if(pass, LLVMBuildICmp(pass->builder, LLVMIntSLT, id, end, ""), idle);
     }
-    if (is_resumed && cutter->tracks_returns) {
-        LLVMValueRef alive = emit_load(pass, integer_type(pass, 32), alive_flag(cutter, function), sizeof(int32_t));
-        go_on_if(pass, LLVMBuildICmp(pass->builder, LLVMIntSLT, alive, constant_i32(pass, 0), ""), idle);
+    if (region && cutter->tracks_returns) {
+        LLVMValueRef awaited =
+            emit_load(pass, integer_type(pass, 32), awaited_region(cutter, function), sizeof(int32_t));
+        go_on_if(pass, LLVMBuildICmp(pass->builder, LLVMIntEQ, awaited, constant_i32(pass, region), ""), idle);
     }
 }
 
-static LLVMValueRef extract_region(const struct cutter *cutter, LLVMBasicBlockRef start, bool is_resumed)
+static LLVMValueRef extract_region(const struct cutter *cutter, LLVMBasicBlockRef start, unsigned region)
 {
     const struct group *group = cutter->barriers.group;
     struct pass *pass = group->pass;
@@ -281,7 +283,7 @@ static LLVMValueRef extract_region(const struct cutter *cutter, LLVMBasicBlockRe
         }
     }
     LLVMValueRef function = add_function_like(pass, group->item);
-    emit_admission(cutter, function, is_resumed);
+    emit_admission(cutter, function, region);
     LLVMBasicBlockRef *copies = ARENA_NEW(pass->arena, LLVMBasicBlockRef, blocks.count);
     bridge_copy_blocks(blocks.items, (unsigned)blocks.count, function, copies);
     LLVMBuildBr(pass->builder, copies[0]);
@@ -319,7 +321,7 @@ void split_into_regions(struct group *group)
         cut_at_barriers(&cutter);
     if (pass->error)
         return;
-    group->regions.items[0].function = extract_region(&cutter, split_off_slots(group->item), false);
+    group->regions.items[0].function = extract_region(&cutter, split_off_slots(group->item), 0);
     for (unsigned i = 0; i < cutter.barriers.count; i++)
-        group->regions.items[i + 1].function = extract_region(&cutter, cutter.barriers.items[i].resume->ir, true);
+        group->regions.items[i + 1].function = extract_region(&cutter, cutter.barriers.items[i].resume->ir, i + 1);
 }
