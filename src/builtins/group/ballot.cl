@@ -22,9 +22,10 @@ HELPER ulong lanes_below(void)
     return lanes_through(lane_id()) >> 1;
 }
 
+/* The bits of a full sub-group count, even in a short one. */
 HELPER ulong in_sub_group(ulong lanes)
 {
-    return lanes & lanes_through(get_sub_group_size() - 1);
+    return lanes & lanes_through(lane_count() - 1);
 }
 
 BUILTIN uint4 sub_group_ballot(int predicate)
