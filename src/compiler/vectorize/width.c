@@ -249,6 +249,21 @@ static bool is_chasing(const struct estimate *e, const struct block *header)
     return false;
 }
 
+/* A loop of arithmetic alone has only its own chains of operations to overlap, so it waits on their latency. */
+static bool only_computes(const struct estimate *e, const struct block *header)
+{
+    for (const struct block *block = header; block < header->loop_exit; block++)
+        FOR_INSTRUCTIONS (instruction, block->ir)
+            if (accessed_pointer(instruction))
+                return false;
+    return is_uniform_loop(e->shapes, header);
+}
+
+static bool waits_on_latency(const struct estimate *e, const struct block *header)
+{
+    return is_chasing(e, header) || only_computes(e, header);
+}
+
 static double usable_registers(const struct pass *pass)
 {
     return pass->unit.register_bytes >= 64 ? 28 : 13;
@@ -267,7 +282,7 @@ static unsigned vectors_per_iteration(const struct estimate *e, const struct blo
         /* A loop that leaps through memory needs several whole cache lines at each stop. */
         if (is_uniform_loop(e->shapes, busiest) ? is_hot && pressure <= 1 : has_even_trips(e->shapes, busiest))
             count *= 2;
-        while (count > 1 && count * pressure > usable_registers(e->pass) * (is_chasing(e, busiest) ? 2 : 1))
+        while (count > 1 && count * pressure > usable_registers(e->pass) * (waits_on_latency(e, busiest) ? 2 : 1))
             count /= 2;
     }
     while (count > 1 && count * e->size > (is_hot ? MAX_UNROLLED_OPERATIONS : MAX_QUICK_OPERATIONS))
@@ -290,8 +305,8 @@ unsigned vectorize_choose_width(const struct shapes *shapes, unsigned limit)
         double scalar_excess = carried_registers(&e, busiest, 1) - usable_registers(pass);
         e.scalar += scalar_excess > 0 ? 3 * weight_of(busiest) * scalar_excess : 0;
     }
-    /* One work-item at a time waits for each load of a search, which the count leaves out. */
-    double bar = busiest && is_chasing(&e, busiest) ? 1.5 : 0.9;
+    /* The count leaves out the time that one work-item at a time would spend waiting. */
+    double bar = busiest && waits_on_latency(&e, busiest) && pressure <= 3 * usable_registers(pass) ? 1.5 : 0.9;
     if (e.may_spin || e.vector > bar * lanes * e.scalar)
         return 1;
     unsigned width = lanes * vectors_per_iteration(&e, busiest, pressure);
