@@ -12,6 +12,7 @@
 #include "runtime/scheduler.h"
 
 #include <immintrin.h>
+#include <stdlib.h>
 
 #include "os/clock.h"
 #include "runtime/latch.h"
@@ -25,6 +26,7 @@ enum {
     YIELD_AFTER_NS = 20000,
     /* How long the last place in a loop is kept for an application thread that is about to wait for it. */
     WAITER_GRACE_NS = 15000,
+    LOAD_PATIENCE_NS = 2000000000,
     RESIDENT_STACK_BYTES = 8 << 20,
 };
 
@@ -46,7 +48,8 @@ static struct scheduler {
     atomic_uint resident_alarm;
 
     enum lender_state lender;
-    int borrowed; /* including the summoned */
+    _Atomic uint64_t load_deadline_ns; /* 0 unless oneTBB is being loaded */
+    int borrowed;                      /* including the summoned */
     int summoned_borrowed;
 
     /* Changes when there is new work. Spinning threads watch it, so it has a cache line to itself. */
@@ -108,6 +111,7 @@ static bool summon_borrowed(struct summons *summons)
 {
     if (scheduler.lender == LENDER_UNTRIED) {
         scheduler.lender = LENDER_LOADING;
+        scheduler.load_deadline_ns = os_now_ns() + LOAD_PATIENCE_NS;
         summons->loads_lender = true;
     }
     if (scheduler.lender != LENDER_READY || scheduler.borrowed >= scheduler.thread_limit - 1)
@@ -143,8 +147,10 @@ static void cancel_summons(int residents, int loans, bool lender_failed)
     scheduler.borrowed -= loans;
     scheduler.summoned_borrowed -= loans;
     scheduler.awake -= residents + loans;
-    if (lender_failed)
+    if (lender_failed) {
         scheduler.lender = LENDER_ABSENT;
+        scheduler.load_deadline_ns = 0;
+    }
     os_unlock(&scheduler.lock);
     log_note("a worker thread could not be started");
 }
@@ -217,9 +223,20 @@ static struct event_list run_event(cl_event event)
     return ready;
 }
 
+/*
+ * An application that exits in the middle of the load runs destructors of what is still being constructed, so it does
+ * not get control back before. The wait has an end because that thread may itself hold the dynamic loader's lock.
+ */
+static void await_load(void)
+{
+    while (scheduler.load_deadline_ns && os_now_ns() < scheduler.load_deadline_ns)
+        os_thread_yield();
+}
+
 void scheduler_run_here(cl_event event)
 {
     scheduler_post(run_event(event));
+    await_load();
 }
 
 /* A command that another has unblocked runs on the same thread, with no hand-off. */
@@ -380,13 +397,14 @@ static void loader_main(void *unused)
     os_lock(&loading);
     bool loaded = lender_load((unsigned)scheduler.thread_limit - 1);
     os_unlock(&loading);
+    scheduler.load_deadline_ns = 0;
 
     os_lock(&scheduler.lock);
     scheduler.lender = loaded ? LENDER_READY : LENDER_ABSENT;
     summon_and_unlock(0);
 }
 
-void scheduler_wait(cl_event event, bool with_earlier)
+static void work_until_retired(cl_event event, bool with_earlier)
 {
     if (latch_is_open(&event->retired))
         return;
@@ -402,6 +420,12 @@ void scheduler_wait(cl_event event, bool with_earlier)
     scheduler.awake--;
     summon_and_unlock(0);
     latch_sleep(&event->retired);
+}
+
+void scheduler_wait(cl_event event, bool with_earlier)
+{
+    work_until_retired(event, with_earlier);
+    await_load();
 }
 
 void scheduler_occupy(void)
@@ -476,5 +500,7 @@ static void after_fork_in_child(void)
 void scheduler_start(unsigned thread_count)
 {
     scheduler.thread_limit = (int)thread_count;
+    /* For an application that exits without having waited for its commands. */
+    atexit(await_load);
     os_on_fork(before_fork, after_fork_in_parent, after_fork_in_child);
 }
