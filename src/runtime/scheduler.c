@@ -12,7 +12,6 @@
 #include "runtime/scheduler.h"
 
 #include <immintrin.h>
-#include <stdlib.h>
 
 #include "os/clock.h"
 #include "runtime/latch.h"
@@ -109,7 +108,7 @@ static bool summon_resident(struct summons *summons)
 
 static bool summon_borrowed(struct summons *summons)
 {
-    if (scheduler.lender == LENDER_UNTRIED) {
+    if (scheduler.lender == LENDER_UNTRIED && !this_thread.is_worker) {
         scheduler.lender = LENDER_LOADING;
         scheduler.load_deadline_ns = os_now_ns() + LOAD_PATIENCE_NS;
         summons->loads_lender = true;
@@ -160,6 +159,16 @@ static bool start_thread(void (*run)(void *))
     return os_thread_start(run, NULL, "weftcl", RESIDENT_STACK_BYTES);
 }
 
+/*
+ * An exit in the middle of the load would run destructors of what is still being constructed. So only an application
+ * thread starts it, and waits. The wait has an end because that thread may itself hold the dynamic loader's lock.
+ */
+static void await_load(void)
+{
+    while (scheduler.load_deadline_ns && os_now_ns() < scheduler.load_deadline_ns)
+        os_thread_yield();
+}
+
 /* Gets threads for the work that is waiting, leaving `spare` compute units free, and lets go of the lock. */
 static void summon_and_unlock(int spare)
 {
@@ -175,6 +184,8 @@ static void summon_and_unlock(int spare)
     bool lender_failed = missing_loans || (summons.loads_lender && !start_thread(loader_main));
     if (missing_residents || lender_failed)
         cancel_summons(missing_residents, missing_loans, lender_failed);
+    if (summons.loads_lender)
+        await_load();
 }
 
 /* Working. */
@@ -223,20 +234,9 @@ static struct event_list run_event(cl_event event)
     return ready;
 }
 
-/*
- * An application that exits in the middle of the load runs destructors of what is still being constructed, so it does
- * not get control back before. The wait has an end because that thread may itself hold the dynamic loader's lock.
- */
-static void await_load(void)
-{
-    while (scheduler.load_deadline_ns && os_now_ns() < scheduler.load_deadline_ns)
-        os_thread_yield();
-}
-
 void scheduler_run_here(cl_event event)
 {
     scheduler_post(run_event(event));
-    await_load();
 }
 
 /* A command that another has unblocked runs on the same thread, with no hand-off. */
@@ -404,7 +404,7 @@ static void loader_main(void *unused)
     summon_and_unlock(0);
 }
 
-static void work_until_retired(cl_event event, bool with_earlier)
+void scheduler_wait(cl_event event, bool with_earlier)
 {
     if (latch_is_open(&event->retired))
         return;
@@ -415,17 +415,15 @@ static void work_until_retired(cl_event event, bool with_earlier)
     struct interest interest = {event, with_earlier || event->follows_all};
     os_lock(&scheduler.lock);
     scheduler.awake++;
+    if (scheduler.lender == LENDER_UNTRIED) {
+        summon_and_unlock(0);
+        os_lock(&scheduler.lock);
+    }
     while (!latch_is_open(&event->retired) && (work_once(interest) || await_news(&event->retired)))
         continue;
     scheduler.awake--;
     summon_and_unlock(0);
     latch_sleep(&event->retired);
-}
-
-void scheduler_wait(cl_event event, bool with_earlier)
-{
-    work_until_retired(event, with_earlier);
-    await_load();
 }
 
 void scheduler_occupy(void)
@@ -500,7 +498,5 @@ static void after_fork_in_child(void)
 void scheduler_start(unsigned thread_count)
 {
     scheduler.thread_limit = (int)thread_count;
-    /* For an application that exits without having waited for its commands. */
-    atexit(await_load);
     os_on_fork(before_fork, after_fork_in_parent, after_fork_in_child);
 }
