@@ -130,6 +130,11 @@ void bridge_expand_constant_users(LLVMValueRef global)
     convertUsersOfConstantsToInstructions(constant);
 }
 
+void bridge_mark_foreign(LLVMValueRef global)
+{
+    unwrap<GlobalValue>(global)->setDSOLocal(false);
+}
+
 void bridge_lower_atomic(LLVMValueRef instruction)
 {
     if (auto *exchange = dyn_cast<AtomicCmpXchgInst>(unwrap(instruction)))

@@ -43,6 +43,9 @@ LLVMValueRef bridge_underlying_object(LLVMValueRef pointer);
 /* Turns the constant expressions that use a global into instructions. */
 void bridge_expand_constant_users(LLVMValueRef global);
 
+/* Makes code reach a global through the GOT, since another object defines it. */
+void bridge_mark_foreign(LLVMValueRef global);
+
 /* Replaces an `atomicrmw` or `cmpxchg` with a plain load and store. */
 void bridge_lower_atomic(LLVMValueRef instruction);
 

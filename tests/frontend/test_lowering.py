@@ -1,12 +1,13 @@
 """Kernels whose results depend on the steps between Clang and the vectorizer."""
 
+import re
 import struct
 
 import numpy as np
 import pyopencl as cl
 import pytest
 
-from harness import build, call_fresh, device, run_kernel
+from harness import build, call_fresh, device, run_kernel, run_program
 
 INTEGERS = {"char": np.int8, "uchar": np.uint8, "int": np.int32, "uint": np.uint32, "long": np.int64}
 
@@ -73,6 +74,12 @@ def test_kernels_share_program_scope_variables():
     for name in ("store", "store", "load"):
         run_kernel(program, out, name=name, size=1)
     assert out.tolist() == [103, 9, 1]
+
+
+def test_shared_variables_may_be_any_distance_from_the_code(tmp_path):
+    (tmp_path / "k.cl").write_text("static int count; int total; kernel void k(void) { total += count++; }")
+    assembly = run_program("weftcl-compiler", tmp_path / "k.cl", "--options=-cl-std=CL2.0", "--emit=asm").stdout
+    assert set(re.findall(r"(?:count|total)\S*\(%rip\)", assembly)) == {"count@GOTPCREL(%rip)", "total@GOTPCREL(%rip)"}
 
 
 def test_generic_pointers():

@@ -6,6 +6,7 @@
 
 #include "abi/image.h"
 #include "abi/program/options.h"
+#include "bridge/ir.h"
 #include "compiler/check/check.h"
 #include "compiler/codegen/machine.h"
 #include "compiler/frontend/executable.h"
@@ -48,6 +49,7 @@ static void bind_symbols(struct pass *pass, LLVMValueRef kernel)
         LLVMSetSection(variable, "");
         LLVMSetInitializer(variable, NULL);
         LLVMGlobalClearMetadata(variable);
+        bridge_mark_foreign(variable);
     }
 }
 

@@ -134,6 +134,9 @@ static bool relocate(struct load *load, const struct elf_section *section, const
         return refuse(load, "a relocation is malformed", "");
 
     const struct link *link = &load->links[relocation->symbol];
+    /* Whether it reached would depend on where the system happened to put the two mappings. */
+    if (relocation->type == RELOCATE_PC32 && link->is_foreign)
+        return refuse(load, "a short relocation names a symbol of another object", "");
     uint8_t *place = section_start(load, section) + relocation->offset;
     uint64_t value = (uint64_t)relocation->addend - (uintptr_t)place;
     switch (relocation->type) {
