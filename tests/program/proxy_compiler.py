@@ -1,8 +1,10 @@
 """Stands between the library and the real compiler, to record requests and to inject faults.
 
 Tests select it with environment(). The fault is read anew for each request, so a test can lift it.
+If the folder has a subfolder `messages`, that gets a copy of each request and reply.
 """
 
+import hashlib
 import json
 import os
 import shlex
@@ -82,6 +84,9 @@ def main(folder, compiler):
         reply = receive(worker)
         with (folder / "requests").open("a") as record:
             record.write(json.dumps(request) + "\n")
+        if (kept := folder / "messages").is_dir():
+            for body in (message[8:], reply[8:]):
+                (kept / hashlib.sha1(body).hexdigest()).write_bytes(body)
         library.sendall(reply)
 
 
