@@ -15,6 +15,7 @@ enum {
     KERNEL_MAX_WIDTH = 64,
     /* The thread also owns this much on each side of `local_arguments`, so that vectors need no masks there. */
     KERNEL_LOCAL_PADDING = 512,
+    KERNEL_MAX_RIVALS = 3,
 };
 
 /* What a kernel, or anything it calls, can observe or do. */
@@ -28,6 +29,10 @@ enum kernel_trait {
     KERNEL_ENQUEUES = 1 << 4,
     /* Has an atomic or volatile read, with which it may wait for the host. */
     KERNEL_MAY_WAIT = 1 << 5,
+    /* Sees more of its groups than their ids and sizes. */
+    KERNEL_COOPERATES = 1 << 6,
+    /* With any of these, it is not offered tiles. */
+    KERNEL_KEEPS_GROUPS = KERNEL_COOPERATES | KERNEL_PRINTS | KERNEL_ENQUEUES,
 };
 
 /*
@@ -59,7 +64,11 @@ struct kernel_needs {
     uint64_t scratch_fixed;
     uint64_t scratch_per_item;
     uint32_t width;
-    uint32_t reserved;
+    /* 0, or the kernel runs in tiles, once the dimension with this number, from 1, has changed places with the first.
+     */
+    uint8_t tile_dimension;
+    /* Other widths that are worth a try, or 0. The first is the most urgent. */
+    uint8_t rival_widths[KERNEL_MAX_RIVALS];
 };
 
 static inline uint64_t kernel_scratch_bytes(const struct kernel_needs *needs, const struct kernel_launch *launch)

@@ -17,6 +17,10 @@ enum variant_flag {
     /* The range has size 1 and offset 0 in dimension 1, or in dimension 2. */
     VARIANT_FLAT_1 = 1 << 4,
     VARIANT_FLAT_2 = 1 << 5,
+    /* A hot variant again, at a width that may turn out faster. */
+    VARIANT_RIVAL = 1 << 6,
+    /* The launch seems to go once through more memory than the cache holds. */
+    VARIANT_EXCEEDS_CACHE = 1 << 7,
     /* Shifted left by an `enum image_layout`: an image argument has it. With any of these, none has another layout. */
     VARIANT_IMAGE_LAYOUT = 1 << 16,
 };
@@ -32,13 +36,15 @@ enum { VARIANT_SMALL_OBJECT_BYTES = 0x7f000000, VARIANT_MAX_PINNED = 8 };
 /* Has no padding, so it can be hashed and compared as bytes. All zeros promise nothing and suit every launch. */
 struct kernel_variant {
     uint32_t flags;
-    uint32_t checks;
+    uint16_t checks;
     /* Work-items per vector, or 0 to let the compiler choose. It is the sub-group size where that can be seen. */
-    uint32_t width;
+    uint16_t width;
     /* The size of every group, or 0 in a dimension where it is not known. */
     uint32_t local_size[3];
     /* Without a local size there: a power of two that divides dimension 0 of every group, or 0. */
-    uint32_t row_multiple;
+    uint16_t row_multiple;
+    /* For each dimension along which the kernel may ask for tiles: a power of two that divides their rows. Else 0. */
+    uint16_t tile_multiple[3];
     /* Integer arguments whose values are fixed. */
     uint32_t pinned_count;
     struct pinned_argument {

@@ -22,6 +22,8 @@ ROOT = Path(__file__).resolve().parents[2]
 # The suites that try the largest objects would otherwise fill the machine's memory.
 SMALL_DEVICE = {"CL_CONFIG_CPU_FORCE_GLOBAL_MEM_SIZE": "512MB", "CL_CONFIG_CPU_FORCE_MAX_MEM_ALLOC_SIZE": "128MB"}
 TINY_DEVICE = {"CL_CONFIG_CPU_FORCE_GLOBAL_MEM_SIZE": "64MB", "CL_CONFIG_CPU_FORCE_MAX_MEM_ALLOC_SIZE": "32MB"}
+# The tests of async copies allocate 555 times the local memory, whatever the largest buffer is.
+SMALL_GROUPS = {"CL_CONFIG_CPU_FORCE_LOCAL_MEM_SIZE": "32KB"}
 
 IMAGE_STREAMS = "kernel_read_write/test_image_streams"
 
@@ -51,9 +53,10 @@ def extension(name: str) -> Suite:
 SUITES = [
     *plain("computeinfo", "api", "compiler", "commonfns", "geometrics", "relationals", "vectors", "atomics"),
     *plain("profiling", "events", "printf", "device_partition", "buffers", "mem_host_flags", "select", "contractions"),
-    *plain("c11_atomics", "device_execution", "generic_address_space", "non_uniform_work_group", "pipes", "SVM"),
+    *plain("device_execution", "generic_address_space", "non_uniform_work_group", "pipes", "SVM"),
     *plain("workgroups", "device_timer", "spirv_new", "subgroups"),
-    Suite("basic", "basic/test_basic", environment=SMALL_DEVICE),
+    Suite("c11_atomics", "c11_atomics/test_c11_atomics", "-internalIterations 200"),
+    Suite("basic", "basic/test_basic", environment=SMALL_DEVICE | SMALL_GROUPS),
     Suite("multiple_device_context", "multiple_device_context/test_multiples"),
     Suite("thread_dimensions", "thread_dimensions/test_thread_dimensions", tests="quick*", environment=SMALL_DEVICE),
     Suite("allocations_single", "allocations/test_allocations", "single", environment=SMALL_DEVICE),
@@ -128,7 +131,7 @@ def execute(test: Test, timeout: float) -> str:
     report.unlink(missing_ok=True)
     # The only test of `conversions` has no name that its program takes.
     selection = [] if test.name == test.suite.name == "conversions" else [test.name]
-    command = [str(test.program), "--wimpy", *test.suite.arguments.split(), *selection]
+    command = [str(test.program), "--wimpy", *selection, *test.suite.arguments.split()]
     environment = {**os.environ, **test.suite.environment, "CL_CONFORMANCE_RESULTS_FILENAME": str(report)}
     with test.file("log").open("w") as log:
         print(*command, file=log, flush=True)

@@ -46,6 +46,8 @@ class Writer:
         self.choice = self.random.choice
         self.uses_groups = self.chance(0.6)
         self.has_barriers = self.uses_groups and self.chance(0.75)
+        self.builds_ids = not self.uses_groups and self.chance(0.5)
+        self.is_turned = not self.uses_groups and self.chance(0.4)
         types = [self.choice(INTEGERS), "uint", self.choice(INTEGERS + FLOATS), self.choice(FLOATS + VECTORS)]
         self.variables = {f"v{i}": name for i, name in enumerate(types)}
         self.arrays = {}
@@ -221,11 +223,47 @@ class Writer:
         memory = self.choice(["tile", "given"])
         read = f"if {self.condition()} v1 ^= {memory}[{other}];"
         if self.chance(0.25):
+            read = self.tree_step(memory) if self.chance(0.5) else self.pair_step(memory)
+            read += f" barrier(CLK_LOCAL_MEM_FENCE); v1 ^= {memory}[me];"
+        elif self.chance(0.25):
             gap = self.fresh("gap")
             read = f"int {gap} = {self.shared()}; if ((me ^ {gap}) < size && {self.condition()})"
             read += f" v1 += ++{memory}[me ^ {gap}];"
             read += f" barrier(CLK_LOCAL_MEM_FENCE); v1 ^= {memory}[me];"
         return f"{memory}[me] = {word}; barrier(CLK_LOCAL_MEM_FENCE); {read} barrier(CLK_LOCAL_MEM_FENCE);"
+
+    def tree_step(self, memory):
+        """Only some of a row's work-items have work, which may be the first or the last."""
+        bound = self.choice([self.shared(), f"{self.shared()} * 5", "size / 2", "0"])
+        me = self.choice(["me", "get_local_id(0)", "(uint)me", "me - 3", "2 * me", "x"])
+        test = self.choice([f"{me} {self.choice(['<', '<', '<=', '>', '==', '!='])} {bound}", f"{bound} > {me}"])
+        return f"if ({test} {self.choice(['', '&& ' + self.condition(0), '|| ' + self.condition(0)])}) {memory}[me]++;"
+
+    def pair_step(self, memory):
+        """Each work-item changes two places, which are regular for a large gap only."""
+        low, gap = self.fresh("low"), self.fresh("gap")
+        return (
+            f"int {gap} = 1 << ({self.shared()} & 7), {low} = 2 * me - (me & ({gap} - 1));"
+            f" if ({low} + {gap} < size {self.choice(['', '&& ' + self.condition(0)])}) {{"
+            f" uint a = {memory}[{low}], b = {memory}[{low} + {gap}];"
+            f" {memory}[{low}] = a + b; {memory}[{low} + {gap}] = a - v1; v1 += b; }}"
+        )
+
+    def ids(self):
+        column, row = (f"(get_global_id({d}) - get_global_offset({d}))" for d in (0, 1))
+        if self.builds_ids:
+            kind = self.choice(["int", "uint", "size_t"])
+            column, row = (
+                f"(({kind})get_group_id({d}) * ({kind})get_enqueued_local_size({d}) + ({kind})get_local_id({d}))"
+                for d in (0, 1)
+            )
+        if self.is_turned:
+            column, row = row, column
+        width, height = (f"get_global_size({d})" for d in ((1, 0) if self.is_turned else (0, 1)))
+        return [
+            f"const int x = {column}, y = ({row} + get_global_offset(1)) & 63;",
+            f"const int at = x + {width} * ({row} + {height} * get_global_id(2));",
+        ]
 
     def statement(self, depth, together, in_loop):
         """`together` says that all work-items of a group get here, so that there may be barriers."""
@@ -265,8 +303,7 @@ class Writer:
         lines = [
             "kernel void k(global uint *out, global const uint *in, global const float *reals_float,",
             f"    global const double *reals_double, int n, int m{', local uint *given' * self.has_barriers}) {{",
-            "const int x = get_global_id(0) - get_global_offset(0), y = get_global_id(1) & 63;",
-            "const int at = get_global_linear_id();",
+            *self.ids(),
             "const int total = get_global_size(0) * get_global_size(1) * get_global_size(2);",
         ]
         if self.uses_groups:
@@ -288,6 +325,7 @@ class Writer:
     def case(self):
         local = [self.choice([1, 3, 7, 8, 12, 16, 31, 32, 64, 100]), self.choice([1, 1, 2, 3]), self.choice([1, 1, 2])]
         size = [local[0] * self.choice([1, 2, 3]), local[1] * self.choice([1, 2]), local[2]]
+        size[1] *= 1 if self.uses_groups else self.choice([1, 5, 16])
         size[0] += self.choice([0, 0, 0, 5])
         offset = [self.choice([0, 0, 0, 3, 2**31 - 9, 2**32 - 5]), self.choice([0, 11]), 0]
         return Case(self.kernel(), tuple(size), tuple(local), tuple(offset))

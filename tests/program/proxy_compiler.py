@@ -17,8 +17,8 @@ from pathlib import Path
 
 CHANNEL = 3
 KINDS = ("source", "spirv", "bitcode", "link", "kernel", "data")
-VARIANT = struct.Struct("<8I16Q")
-DISJOINT, HOT = 4, 8
+VARIANT = struct.Struct("<I2H3I4HI16Q")
+DISJOINT, HOT, RIVAL = 4, 8, 64
 
 
 def environment(folder, compiler):
@@ -41,10 +41,17 @@ def describe(message):
     kind, _slot, inputs = struct.unpack_from("<3I", message, 8)
     request = {"kind": KINDS[kind], "inputs": inputs}
     if request["kind"] == "kernel":
-        flags, _checks, width, x, y, z, _row, count, *pins = VARIANT.unpack(message[-VARIANT.size :])
+        flags, _checks, width, x, y, z, _row, _tile_x, _tile_y, _tile_z, count, *pins = VARIANT.unpack(
+            message[-VARIANT.size :]
+        )
         pinned = [pins[2 * i : 2 * i + 2] for i in range(count)]
         request.update(
-            hot=bool(flags & HOT), disjoint=bool(flags & DISJOINT), width=width, local=[x, y, z], pinned=pinned
+            hot=flags & (HOT | RIVAL) == HOT,
+            rival=bool(flags & RIVAL),
+            disjoint=bool(flags & DISJOINT),
+            width=width,
+            local=[x, y, z],
+            pinned=pinned,
         )
     return request
 

@@ -4,6 +4,7 @@ import functools
 
 import numpy as np
 import programs
+import pytest
 from programs import build, cl, result, with_proxy
 from proxy_compiler import requests
 
@@ -108,3 +109,45 @@ def overlap_in_part(_folder):
 def test_sub_buffers_are_disjoint_only_if_their_bytes_are(tmp_path):
     with_proxy(overlap_in_part, tmp_path, WEFTCL_SPECIALIZE="always")
     assert [request["disjoint"] for request in kernel_requests(tmp_path)] == [True, False]
+
+
+# Few lanes of a vector have work, so the compiler cannot tell whether vectors pay.
+UNEVEN = """
+kernel void k(global uint *out, int rounds)
+{
+    uint v = get_global_id(0);
+    for (int i = 0; i < (v % 61 ? 1 : rounds); i++)
+        out[get_global_id(0)] += v * i;
+}
+"""
+
+
+def race_widths(folder, rounds):
+    def run_once():
+        out = np.zeros(1 << 14, np.uint32)
+        harness.run_kernel(built, out, np.int32(rounds), name="k")
+        ids = np.arange(len(out), dtype=np.uint64)
+        assert (out == np.where(ids % 61, 0, ids * (rounds * (rounds - 1) // 2 % 2**32)).astype(np.uint32)).all()
+        return any(request["rival"] for request in kernel_requests(folder))
+
+    built = build(UNEVEN)
+    programs.wait_until(run_once)
+    for _ in range(3 if rounds > 10000 else 20):
+        run_once()
+
+
+@pytest.mark.parametrize("rounds", [1000, 100000], ids=["whole launches", "slices"])
+def test_a_rival_width_takes_turns_and_each_work_item_runs_once(tmp_path, rounds):
+    with_proxy(functools.partial(race_widths, rounds=rounds), tmp_path)
+    hot, rival = [request for request in kernel_requests(tmp_path) if request["hot"] or request["rival"]][:2]
+    assert (hot["width"], rival["width"], rival["pinned"]) == (0, 1, hot["pinned"])
+
+
+@pytest.mark.parametrize(
+    ("times", "winner"),
+    [((100, 50), 1), ((100, 98), 0), ((100, 500), 0), ((100, 80, 90, 60), 3), ((100, 120, 70, 75), 2)],
+)
+def test_the_clearly_fastest_width_wins_and_losers_run_only_a_few_times(times, winner):
+    found, *launches = map(int, harness.run_program("contest", *(1000 * time for time in times)).stdout.split())
+    assert found == winner
+    assert all(2 <= count <= 4 for time, count in zip(times, launches, strict=True) if time > times[0])

@@ -139,3 +139,23 @@ def test_width_suits_the_kernel(tmp_path, statement, is_vectorized):
     source = f"kernel void k(global float *a, global int *lock) {{ int i = get_global_id(0); {statement} }}"
     width = int(re.search(r"width (\d+)", compiled(tmp_path, source, "--report"))[1])
     assert (width > 1) == is_vectorized
+
+
+def test_irregular_accesses_share_one_loop_over_the_lanes(tmp_path):
+    source = """kernel void k(local int *v, int gap) {
+        int me = get_local_id(0), low = 2 * me - (me & (gap - 1)), a = v[low], b = v[low + gap];
+        v[low] = a + b;
+        v[low + gap] = a - b;
+    }"""
+    ir = compiled(tmp_path, source, "--local-size", 64, "--width", 32, "--emit", "ir")
+    assert ir.count("!llvm.loop") == 1
+    assert ir.count("store i32") == 2
+
+
+def test_a_lone_work_item_has_its_own_loop_vectorized(tmp_path):
+    source = """kernel void k(global int *out, global const int *in, int n) {
+        int sum = 0;
+        for (int i = 0; i < n; i++) sum += in[get_global_id(0) * n + i];
+        out[get_global_id(0)] = sum;
+    }"""
+    assert "load <8 x i32>" in compiled(tmp_path, source, "--width", 1, "--emit", "ir")

@@ -41,9 +41,11 @@ static const struct {
 } trait_words[] = {
     {"group", KERNEL_SEES_GROUPS},
     {"local", KERNEL_SEES_GROUPS},
-    {"barrier", KERNEL_SEES_GROUPS},
+    {"barrier", KERNEL_SEES_GROUPS | KERNEL_COOPERATES},
+    {"work_group", KERNEL_COOPERATES},
+    {"to_local", KERNEL_COOPERATES},
     {"assert", KERNEL_SEES_GROUPS},
-    {"sub_group", KERNEL_SEES_SUB_GROUPS},
+    {"sub_group", KERNEL_SEES_SUB_GROUPS | KERNEL_COOPERATES},
     {"atom", KERNEL_MAY_WAIT},
     {"printf", KERNEL_PRINTS},
     {"enqueue_", KERNEL_ENQUEUES | KERNEL_FOLLOWS_POINTERS},
@@ -138,7 +140,7 @@ static void add_function(struct reach_graph *graph, struct node *node, LLVMValue
         for (unsigned i = 0; i < LLVMCountParams(function); i++) {
             LLVMTypeRef type = LLVMTypeOf(LLVMGetParam(function, i));
             if (ir_is_pointer(type) && LLVMGetPointerAddressSpace(type) == SPACE_LOCAL)
-                node->traits |= KERNEL_SEES_GROUPS;
+                node->traits |= KERNEL_SEES_GROUPS | KERNEL_COOPERATES;
         }
         FOR_FUNCTION_INSTRUCTIONS (instruction, function)
             add_instruction(graph, node, instruction);
@@ -174,7 +176,7 @@ static void add_variable(struct reach_graph *graph, struct reach *reach, LLVMVal
         uint64_t alignment = LLVMGetAlignment(variable) ? LLVMGetAlignment(variable) : 1;
         reach->local_bytes = (reach->local_bytes + alignment - 1) / alignment * alignment;
         reach->local_bytes += size_of(graph, LLVMGlobalGetValueType(variable));
-        reach->traits |= KERNEL_SEES_GROUPS;
+        reach->traits |= KERNEL_SEES_GROUPS | KERNEL_COOPERATES;
     } else if (!LLVMIsGlobalConstant(variable)) {
         /* The host can pass its address as an argument too. */
         reach->traits |= KERNEL_FOLLOWS_POINTERS;

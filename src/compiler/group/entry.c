@@ -102,9 +102,9 @@ static void lay_out_scratch(struct entry *e)
     e->records = emit_offset(pass, LLVMGetParam(e->function, ENTRY_SCRATCH), (int64_t)records);
 
     uint64_t per_item = group->has_barriers ? (e->record_bytes + group->width - 1) / group->width : 0;
-    LLVMValueRef fields[] = {constant_i64(pass, (int64_t)scratch.size), constant_i64(pass, (int64_t)per_item),
-                             constant_i32(pass, group->width), constant_i32(pass, 0)};
-    LLVMValueRef value = LLVMConstStructInContext(pass->context, fields, ARRAY_LEN(fields), false);
+    struct kernel_needs fields = {scratch.size, per_item, group->width, group->tile_dimension};
+    memcpy(fields.rival_widths, group->rival_widths, sizeof fields.rival_widths);
+    LLVMValueRef value = LLVMConstStringInContext2(pass->context, (const char *)&fields, sizeof fields, true);
     LLVMValueRef needs = LLVMAddGlobal(pass->module, LLVMTypeOf(value), KERNEL_NEEDS_SYMBOL);
     LLVMSetInitializer(needs, value);
     LLVMSetGlobalConstant(needs, true);
@@ -137,39 +137,73 @@ static void locate_group(const struct entry *e, int d)
                                                  LLVMTypeOf(v[ITEM_LOCAL_SIZE]), "");
 }
 
-static void call_region(struct entry *e, const struct region *region, LLVMValueRef cursor)
+static LLVMValueRef call_inline(struct entry *e, LLVMValueRef function)
 {
-    const struct pass *pass = e->pass;
-    LLVMValueRef record = e->values[ITEM_RECORD] = emit_read_slot(pass, cursor);
-    LLVMValueRef call = LLVMBuildCall2(pass->builder, LLVMGlobalGetValueType(region->function), region->function,
-                                       e->arguments, e->group->argument_count + ITEM_PARAMETER_COUNT, "");
-    LIST_PUSH(pass->arena, e->calls, call);
-    if (e->group->has_barriers)
-        LLVMBuildStore(pass->builder, emit_offset(pass, record, (int64_t)e->record_bytes), cursor);
+    LLVMValueRef call = LLVMBuildCall2(e->pass->builder, LLVMGlobalGetValueType(function), function, e->arguments,
+                                       e->group->argument_count + ITEM_PARAMETER_COUNT, "");
+    LIST_PUSH(e->pass->arena, e->calls, call);
+    return call;
+}
+
+static void set_id(const struct entry *e, int d, LLVMValueRef id)
+{
+    e->values[ITEM_LOCAL_ID + d] = id;
+    e->values[ITEM_GLOBAL_ID + d] = count_up(e, LLVMAdd, e->values[ITEM_ORIGIN + d], id);
+}
+
+static void set_linear_id(const struct entry *e)
+{
+    LLVMValueRef *v = e->values;
+    v[ITEM_LINEAR_ID] = v[ITEM_LOCAL_ID + 2];
+    for (int d = 1; d >= 0; d--)
+        v[ITEM_LINEAR_ID] =
+            count_up(e, LLVMAdd, count_up(e, LLVMMul, v[ITEM_LINEAR_ID], v[ITEM_LOCAL_SIZE + d]), v[ITEM_LOCAL_ID + d]);
+}
+
+/* With barriers, each vector has a record of its own, in the order of the loops. */
+static LLVMValueRef locate_record(const struct entry *e, LLVMValueRef row_length)
+{
+    LLVMBuilderRef builder = e->pass->builder;
+    LLVMValueRef *v = e->values;
+    if (!e->group->has_barriers || !e->record_bytes)
+        return e->records;
+    LLVMValueRef width = constant_i32(e->pass, e->group->width);
+    LLVMValueRef row =
+        count_up(e, LLVMAdd, count_up(e, LLVMMul, v[ITEM_LOCAL_ID + 2], v[ITEM_LOCAL_SIZE + 1]), v[ITEM_LOCAL_ID + 1]);
+    LLVMValueRef vectors =
+        LLVMBuildUDiv(builder, count_up(e, LLVMAdd, row_length, constant_i32(e->pass, e->group->width - 1)), width, "");
+    LLVMValueRef first =
+        emit_stepped(e->pass, e->records, count_up(e, LLVMMul, row, vectors), (int64_t)e->record_bytes);
+    return emit_stepped(e->pass, first, LLVMBuildExactUDiv(builder, v[ITEM_LOCAL_ID], width, ""),
+                        (int64_t)e->record_bytes);
+}
+
+/* Brings the end of a row forward to the next vector, if that is idle. */
+static void skip_idle_vectors(struct entry *e, const struct region *region, struct counted_loop *row)
+{
+    set_id(e, 0, count_up(e, LLVMAdd, row->counter, constant_i32(e->pass, row->step)));
+    set_linear_id(e);
+    row->stop = call_inline(e, region->idle_test);
 }
 
 static void run_region(struct entry *e, const struct region *region)
 {
     const struct pass *pass = e->pass;
     LLVMValueRef *v = e->values;
-    LLVMValueRef cursor = emit_slot(pass, pointer_type(pass));
-    LLVMBuildStore(pass->builder, e->records, cursor);
+    LLVMValueRef row_length = e->group->is_linear ? emit_group_items(pass, v + ITEM_LOCAL_SIZE) : v[ITEM_LOCAL_SIZE];
     const int order[] = {2, !e->group->runs_columns, e->group->runs_columns};
     struct counted_loop loops[3];
     for (int i = 0; i < 3; i++) {
         int d = order[i];
-        LLVMValueRef limit = !e->group->is_linear ? v[ITEM_LOCAL_SIZE + d]
-                             : d                  ? constant_i32(pass, 1)
-                                                  : emit_group_items(pass, v + ITEM_LOCAL_SIZE);
+        LLVMValueRef limit = !d ? row_length : e->group->is_linear ? constant_i32(pass, 1) : v[ITEM_LOCAL_SIZE + d];
         loops[i] = begin_counted_loop(pass, limit, d ? 1 : e->group->width);
-        v[ITEM_LOCAL_ID + d] = loops[i].counter;
-        v[ITEM_GLOBAL_ID + d] = count_up(e, LLVMAdd, v[ITEM_ORIGIN + d], loops[i].counter);
+        set_id(e, d, loops[i].counter);
     }
-    v[ITEM_LINEAR_ID] = v[ITEM_LOCAL_ID + 2];
-    for (int d = 1; d >= 0; d--)
-        v[ITEM_LINEAR_ID] =
-            count_up(e, LLVMAdd, count_up(e, LLVMMul, v[ITEM_LINEAR_ID], v[ITEM_LOCAL_SIZE + d]), v[ITEM_LOCAL_ID + d]);
-    call_region(e, region, cursor);
+    set_linear_id(e);
+    v[ITEM_RECORD] = locate_record(e, row_length);
+    call_inline(e, region->function);
+    if (region->idle_test && loops[2].limit)
+        skip_idle_vectors(e, region, &loops[2]);
     for (int i = 2; i >= 0; i--)
         end_counted_loop(pass, loops[i]);
 }
@@ -253,6 +287,8 @@ LLVMValueRef build_entry(struct group *group)
     load_launch(&e);
     lay_out_scratch(&e);
     run_groups(&e);
+    if (group->streams)
+        emit_intrinsic(pass, "llvm.x86.sse.sfence", LLVMVoidTypeInContext(pass->context), NULL, 0);
     LLVMBuildRetVoid(pass->builder);
     for (size_t i = 0; i < e.calls.count; i++)
         bridge_inline_call(e.calls.items[i]);

@@ -43,7 +43,8 @@ static void relax_accesses(struct pass *pass, LLVMValueRef function, bool is_ent
                 bridge_lower_atomic(instruction);
         } else if (accessed_pointer(instruction) && LLVMGetOrdering(instruction) == LLVMAtomicOrderingNotAtomic) {
             LLVMValueRef object = bridge_underlying_object(accessed_pointer(instruction));
-            if (!LLVMIsAAllocaInst(object) && LLVMGetAlignment(instruction) > sizeof(uint64_t))
+            if (!LLVMIsAAllocaInst(object) && !vectorize_is_streaming_store(instruction) &&
+                LLVMGetAlignment(instruction) > sizeof(uint64_t))
                 LLVMSetAlignment(instruction, sizeof(uint64_t));
             if (LLVMIsAStoreInst(instruction) && !pass->unit.has_fast_masked_store)
                 keep_blend(instruction);

@@ -70,7 +70,7 @@ static void choose_lanes(struct group *group)
         if (!shapes)
             return;
         if (!variant->width)
-            group->width = vectorize_choose_width(shapes, width_limit(pass));
+            group->width = vectorize_choose_width(shapes, width_limit(pass), group->rival_widths);
         group->runs_columns = !(pass->traits & KERNEL_SEES_GROUPS) && group->width > 1 && reuses_columns(shapes);
     }
     /* Only a group's last sub-group may be short. */
@@ -82,8 +82,13 @@ static void choose_lanes(struct group *group)
 
 static void widen_regions(struct group *group)
 {
+    /* An ordinary variant of width 1 is what all others are compared with. */
+    const struct kernel_variant *variant = &group->pass->variant;
+    bool is_plain = group->pass->is_debugged || (variant->width == 1 && !(variant->flags & VARIANT_HOT));
     for (size_t i = 0; i < group->regions.count && !group->pass->error; i++) {
         LLVMValueRef *function = &group->regions.items[i].function;
+        if (group->has_barriers && !is_plain)
+            group->regions.items[i].idle_test = find_idle_test(group, *function);
         if (group->width == 1)
             lower_single_lane(group->pass, *function);
         else
@@ -103,8 +108,10 @@ void build_group_function(struct pass *pass, LLVMValueRef kernel)
     static void (*const steps[])(struct group *) = {
         make_item_function,
         optimize_item,
+        choose_tiles,
         choose_lanes,
         bind_lanes,
+        choose_streams,
         replace_indices_by_choices,
         place_private_arrays,
         place_local_variables,

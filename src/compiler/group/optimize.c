@@ -4,6 +4,8 @@
  * The lists are short because compile time counts. Before the vectorizer they also avoid what hides strides from it:
  * partial redundancy elimination and sinking turn addresses into phis, and wider induction variables halve the lanes.
  */
+#include <string.h>
+
 #include "bridge/ir.h"
 #include "compiler/group/steps.h"
 #include "compiler/support/walk.h"
@@ -14,7 +16,8 @@ enum {
     /* Instructions that a loop may grow to by being unrolled. */
     UNROLL_ALWAYS = 32,
     UNROLL_HOT = 200,
-    UNROLL_FOR_REGISTERS = 3000,
+    UNROLL_FOR_REGISTERS = 700,
+    UNROLL_HOT_FOR_REGISTERS = 1500,
     /* A private array up to this size may end up in registers. */
     MAX_REGISTER_ARRAY_BYTES = 1024,
     MAX_INDEX_DEPTH = 8,
@@ -104,7 +107,7 @@ static bool should_unroll(const struct group *group, const struct loop_facts *lo
     if (loop->is_complex)
         limit = 0;
     if (loop->indexes_private_array)
-        limit = UNROLL_FOR_REGISTERS;
+        limit = is_hot(group) ? UNROLL_HOT_FOR_REGISTERS : UNROLL_FOR_REGISTERS;
     return trips && loop->size * trips <= limit;
 }
 
@@ -179,6 +182,15 @@ void optimize_item(struct group *group)
     pass_run_llvm(pass, group->item, "adce");
 }
 
+/* A work-item that runs alone may have long loops of its own, as kernels that are written for CPUs do. */
+static void vectorize_within_items(struct pass *pass, LLVMValueRef entry)
+{
+    unsigned marks = LLVMGetMDKindIDInContext(pass->context, "llvm.loop", strlen("llvm.loop"));
+    FOR_BLOCKS (block, entry)
+        LLVMSetMetadata(LLVMGetBasicBlockTerminator(block), marks, NULL);
+    pass_run_llvm(pass, entry, "loop-vectorize," COMBINE ",simplifycfg,slp-vectorizer,vector-combine," COMBINE);
+}
+
 void optimize_entry(struct group *group, LLVMValueRef entry)
 {
     if (group->pass->is_debugged)
@@ -192,5 +204,5 @@ void optimize_entry(struct group *group, LLVMValueRef entry)
                       "jump-threading,correlated-propagation,loop-mssa(licm,simple-loop-unswitch),loop(indvars),"
                       "early-cse<memssa>," COMBINE ",simplifycfg,loop-mssa(licm),adce");
     if (is_hot(group) && group->width == 1)
-        pass_run_llvm(group->pass, entry, "slp-vectorizer,vector-combine," COMBINE);
+        vectorize_within_items(group->pass, entry);
 }

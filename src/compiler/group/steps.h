@@ -2,6 +2,7 @@
 #ifndef WEFTCL_COMPILER_GROUP_STEPS_H
 #define WEFTCL_COMPILER_GROUP_STEPS_H
 
+#include "abi/kernel.h"
 #include "compiler/support/emit.h"
 #include "compiler/support/inspect.h"
 #include "compiler/vectorize/shape.h"
@@ -41,6 +42,8 @@ struct area {
 /* The code from the start or from a barrier up to the next barriers. */
 struct region {
     LLVMValueRef function;
+    /* NULL, or tells from the same arguments that this work-item and the rest of its row can be left out. */
+    LLVMValueRef idle_test;
     LIST(unsigned) successors;
 };
 
@@ -52,11 +55,16 @@ struct group {
     LLVMValueRef item;
     bool has_barriers;
 
+    /* As in struct kernel_needs. */
+    uint8_t tile_dimension;
+    uint8_t rival_widths[KERNEL_MAX_RIVALS];
     unsigned width;
     /* Vectors follow the linear id across rows, instead of starting anew in each row. */
     bool is_linear;
     /* Neighbouring rows use the same memory, so each vector goes down its column before the next starts. */
     bool runs_columns;
+    /* Some stores may go past the cache. */
+    bool streams;
     struct area local_variables;
     struct area record;
     /* Starts with the 32-bit number of the next region, or 0 for none. */
@@ -93,10 +101,15 @@ bool is_too_large_to_polish(const struct pass *pass, LLVMValueRef function);
 void optimize_item(struct group *group);
 void optimize_entry(struct group *group, LLVMValueRef entry);
 
+/* blindness.c, tiles.c */
+bool forget_groups(const struct group *group);
+void choose_tiles(struct group *group);
+
 /* neighbours.c. Returns whether the shapes are out of date. */
 bool merge_neighbours(const struct group *group, const struct shapes *shapes);
 
-/* choices.c, private.c, local.c */
+/* streams.c, choices.c, private.c, local.c */
+void choose_streams(struct group *group);
 void replace_indices_by_choices(struct group *group);
 void place_private_arrays(struct group *group);
 void place_local_variables(struct group *group);
@@ -136,6 +149,9 @@ void carry_crossings(struct barriers *barriers);
 void forget_dead_shared_values(struct barriers *barriers);
 /* The address of this lane's element in a new field of the record. */
 LLVMValueRef emit_lane_field(const struct group *group, LLVMValueRef function, uint64_t offset, uint64_t size);
+
+/* idle.c */
+LLVMValueRef find_idle_test(const struct group *group, LLVMValueRef region);
 
 /* entry.c */
 LLVMValueRef build_entry(struct group *group);

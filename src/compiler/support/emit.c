@@ -161,8 +161,10 @@ void end_counted_loop(const struct pass *pass, struct counted_loop loop)
     LLVMSetNUW(next, true);
     LLVMAddIncoming(loop.counter, &next, &latch, 1);
     LLVMBasicBlockRef after = append_block(pass);
-    LLVMBuildCondBr(pass->builder, LLVMBuildICmp(pass->builder, LLVMIntULT, next, loop.limit, ""),
-                    LLVMGetInstructionParent(loop.counter), after);
+    LLVMValueRef goes_on = LLVMBuildICmp(pass->builder, LLVMIntULT, next, loop.limit, "");
+    if (loop.stop)
+        goes_on = LLVMBuildAnd(pass->builder, goes_on, LLVMBuildNot(pass->builder, loop.stop, ""), "");
+    LLVMBuildCondBr(pass->builder, goes_on, LLVMGetInstructionParent(loop.counter), after);
     LLVMPositionBuilderAtEnd(pass->builder, after);
 }
 

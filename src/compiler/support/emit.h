@@ -51,6 +51,8 @@ struct counted_loop {
     LLVMValueRef counter;
     LLVMValueRef limit;
     int64_t step;
+    /* If set before the loop is ended: a condition on which it ends early. */
+    LLVMValueRef stop;
 };
 
 struct counted_loop begin_counted_loop(const struct pass *pass, LLVMValueRef limit, int64_t step);

@@ -64,7 +64,7 @@ static bool stays_scalar(struct widener *w, LLVMValueRef instruction, unsigned o
     return intrinsic_of(instruction) && bridge_intrinsic_takes_scalar(intrinsic_of(instruction), operand);
 }
 
-static LLVMValueRef *widen_elementwise(struct widener *w, LLVMValueRef instruction)
+void widen_elements(struct widener *w, LLVMValueRef instruction, unsigned first, unsigned end, LLVMValueRef *parts)
 {
     unsigned count = input_count(instruction);
     LLVMValueRef *inputs[MAX_INTRINSIC_INPUTS];
@@ -72,8 +72,7 @@ static LLVMValueRef *widen_elementwise(struct widener *w, LLVMValueRef instructi
         inputs[i] = stays_scalar(w, instruction, i) ? NULL : parts_of(w, LLVMGetOperand(instruction, i));
 
     LLVMTypeRef type = LLVMTypeOf(instruction);
-    LLVMValueRef *parts = new_parts(w, type);
-    for (unsigned part = 0, total = part_count(type); part < total; part++) {
+    for (unsigned part = first; part < end; part++) {
         LLVMValueRef in[MAX_INTRINSIC_INPUTS] = {0};
         for (unsigned i = 0; i < count; i++) {
             LLVMValueRef input = LLVMGetOperand(instruction, i);
@@ -83,6 +82,12 @@ static LLVMValueRef *widen_elementwise(struct widener *w, LLVMValueRef instructi
         if (opcode_of(parts[part]) == opcode_of(instruction) && parts[part] != in[0])
             bridge_copy_flags(instruction, parts[part]);
     }
+}
+
+static LLVMValueRef *widen_elementwise(struct widener *w, LLVMValueRef instruction)
+{
+    LLVMValueRef *parts = new_parts(w, LLVMTypeOf(instruction));
+    widen_elements(w, instruction, 0, part_count(LLVMTypeOf(instruction)), parts);
     return parts;
 }
 

@@ -357,11 +357,15 @@ static void emit_uncertain_join(struct control *c, const struct block *join)
 static const struct block *emit_block(struct control *c, const struct block *block)
 {
     struct widener *w = c->w;
-    FOR_INSTRUCTIONS (instruction, block->ir) {
-        if (LLVMIsAPHINode(instruction))
-            read_phi(c, instruction);
-        else if (!LLVMIsATerminatorInst(instruction))
-            widen_instruction(w, instruction);
+    for (LLVMValueRef at = LLVMGetFirstInstruction(block->ir); !LLVMIsATerminatorInst(at);
+         at = LLVMGetNextInstruction(at)) {
+        LLVMValueRef last = accessed_pointer(at) ? widen_fused(w, at) : widen_chains(w, at);
+        if (last)
+            at = last;
+        else if (LLVMIsAPHINode(at))
+            read_phi(c, at);
+        else
+            widen_instruction(w, at);
     }
     if (block->successor_count == 1 && is_nested_edge(block, block->successors[0])) {
         assign_phis(c, block, block->successors[0]);

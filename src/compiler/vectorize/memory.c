@@ -3,9 +3,14 @@
  * likely or if the access cannot be masked. Whatever is left goes lane by lane. Memory that other threads may use is
  * never written for an inactive lane.
  */
+#include <string.h>
+
 #include "bridge/ir.h"
+#include "compiler/support/walk.h"
 #include "compiler/vectorize/vectorize.h"
 #include "compiler/vectorize/widener.h"
+
+enum { CACHE_LINE = 64, MIN_STREAMED_BYTES = 16 };
 
 struct access {
     struct widener *w;
@@ -18,12 +23,26 @@ struct access {
     unsigned word_bytes;
 };
 
-bool vectorize_is_owned_memory(LLVMValueRef pointer)
+static bool is_marked(LLVMValueRef pointer, const char *attribute)
 {
     LLVMValueRef object = bridge_underlying_object(pointer);
     int index = parameter_index(object);
-    return index >= 0 &&
-           has_string_attribute(LLVMGetParamParent(object), (unsigned)index + 1, VECTORIZE_OWNED_ATTRIBUTE);
+    return index >= 0 && has_string_attribute(LLVMGetParamParent(object), (unsigned)index + 1, attribute);
+}
+
+bool vectorize_is_owned_memory(LLVMValueRef pointer)
+{
+    return is_marked(pointer, VECTORIZE_OWNED_ATTRIBUTE);
+}
+
+static unsigned streaming_kind(LLVMValueRef access)
+{
+    return LLVMGetMDKindIDInContext(LLVMGetTypeContext(LLVMTypeOf(access)), "nontemporal", strlen("nontemporal"));
+}
+
+bool vectorize_is_streaming_store(LLVMValueRef access)
+{
+    return LLVMGetMetadata(access, streaming_kind(access));
 }
 
 /* Small elements are moved together: a uchar4 is one word. */
@@ -161,12 +180,60 @@ static LLVMValueRef *access_rows(const struct access *access, LLVMValueRef base)
     return NULL;
 }
 
+static LLVMValueRef *access_strided(const struct access *access, LLVMValueRef base)
+{
+    return is_contiguous(access) ? access_contiguous(access, base) : access_rows(access, base);
+}
+
+/* Whether the store is in no loop, or has a new address in each iteration. */
+static bool moves_on(const struct access *access)
+{
+    const struct flow *flow = access->w->shapes->flow;
+    const struct block *loop = flow_block_of(flow, access->instruction)->loop;
+    return !loop || (LLVMIsAInstruction(access->rows.pointer) &&
+                     flow_loop_contains(loop, flow_block_of(flow, access->rows.pointer)));
+}
+
+static bool may_stream(const struct access *access)
+{
+    const struct widener *w = access->w;
+    int64_t bytes = (int64_t)access->rows.count * access->word_bytes;
+    return access->is_store && !w->mask && access->address.stride == bytes && bytes * w->width % CACHE_LINE == 0 &&
+           (access->rows.count <= 2 || bytes % MIN_STREAMED_BYTES == 0) && moves_on(access) &&
+           is_marked(access->rows.pointer, VECTORIZE_STREAMED_ATTRIBUTE);
+}
+
+/* Only whole lines can go to memory without being read. */
+static void store_streaming(const struct access *access, LLVMValueRef base)
+{
+    struct widener *w = access->w;
+    LLVMValueRef offset = LLVMBuildPtrToInt(w->builder, base, integer_type(w->pass, 64), "");
+    offset = LLVMBuildAnd(w->builder, offset, constant_i64(w->pass, CACHE_LINE - 1), "");
+    struct fork fork = fork_begin(w, LLVMBuildIsNull(w->builder, offset, ""));
+    access_strided(access, base);
+    LLVMMetadataRef one = LLVMValueAsMetadata(constant_i32(w->pass, 1));
+    LLVMValueRef mark = LLVMMetadataAsValue(w->pass->context, LLVMMDNodeInContext2(w->pass->context, &one, 1));
+    FOR_INSTRUCTIONS (store, LLVMGetInsertBlock(w->builder)) {
+        if (!LLVMIsAStoreInst(store))
+            continue;
+        uint64_t bytes = LLVMStoreSizeOfType(w->pass->layout, accessed_type(store));
+        LLVMSetAlignment(store, bytes % CACHE_LINE ? (unsigned)(bytes & -bytes) : CACHE_LINE);
+        LLVMSetMetadata(store, streaming_kind(store), mark);
+    }
+    fork_otherwise(w, &fork);
+    access_strided(access, base);
+    fork_end(w, &fork, NULL, NULL, 0);
+}
+
 static LLVMValueRef *access_regular(const struct access *access)
 {
     LLVMValueRef base = scalar_of(access->w, access->rows.pointer);
     if (!access->address.stride)
         return access_one_place(access, base);
-    return is_contiguous(access) ? access_contiguous(access, base) : access_rows(access, base);
+    if (!may_stream(access))
+        return access_strided(access, base);
+    store_streaming(access, base);
+    return NULL;
 }
 
 static LLVMValueRef *gather(const struct access *access)
@@ -234,7 +301,7 @@ LLVMValueRef *widen_access(struct widener *w, LLVMValueRef instruction)
     }
 
     LLVMValueRef mask = w->mask;
-    LLVMValueRef guard = guard_of(w, pointer);
+    LLVMValueRef guard = w->guards_hold ? NULL : guard_of(w, pointer);
     LLVMValueRef test = both(w, guard ? LLVMBuildFreeze(w->builder, guard, "") : NULL,
                              works_under_mask(&access) ? NULL : all_lanes(w, mask));
     if (!test)

@@ -1,3 +1,3 @@
 worker_sources += files(
-    'arithmetic.c', 'atomics.c', 'bases.c', 'butterfly.c', 'control.c', 'estimate.c', 'flow.c', 'forms.c', 'lanes.c', 'masks.c',
+    'arithmetic.c', 'atomics.c', 'bases.c', 'butterfly.c', 'chains.c', 'control.c', 'cost.c', 'estimate.c', 'flow.c', 'forms.c', 'fuse.c', 'lanes.c', 'masks.c',
     'memory.c', 'named.c', 'per_lane.c', 'rows.c', 'shape.c', 'stride.c', 'vectorize.c', 'vectors.c', 'width.c')

@@ -160,12 +160,27 @@ struct shapes *shapes_analyze(struct pass *pass, LLVMValueRef function, const st
     return shapes;
 }
 
+/* Lanes pass a bound in order, but any of them may be the one to hit a value. */
+static bool tests_bounds(const struct shapes *shapes, LLVMValueRef condition)
+{
+    if (is_uniform(shapes, condition))
+        return true;
+    if (LLVMIsAICmpInst(condition))
+        return LLVMGetICmpPredicate(condition) > LLVMIntNE;
+    if (!LLVMIsABinaryOperator(condition) && !LLVMIsASelectInst(condition))
+        return false;
+    for (unsigned i = 0; i < input_count(condition); i++)
+        if (!tests_bounds(shapes, LLVMGetOperand(condition, i)))
+            return false;
+    return true;
+}
+
 bool has_even_trips(const struct shapes *shapes, const struct block *header)
 {
     const struct block *exit = header->loop_exit;
     for (size_t i = 0; i < exit->predecessors.count && !is_uniform_loop(shapes, header); i++) {
         LLVMValueRef condition = flow_condition(exit->predecessors.items[i]);
-        if (!condition || shape_of(shapes, condition).kind == SHAPE_VARYING)
+        if (!condition || shape_of(shapes, condition).kind == SHAPE_VARYING || !tests_bounds(shapes, condition))
             return false;
     }
     return true;

@@ -2,6 +2,7 @@
 #ifndef WEFTCL_COMPILER_VECTORIZE_VECTORIZE_H
 #define WEFTCL_COMPILER_VECTORIZE_VECTORIZE_H
 
+#include "abi/kernel.h"
 #include "compiler/vectorize/shape.h"
 
 /*
@@ -10,6 +11,10 @@
  */
 #define VECTORIZE_OWNED_ATTRIBUTE "weft.owned"
 
+/* The same for memory whose whole cache lines are best written past the cache. The caller issues the fence. */
+#define VECTORIZE_STREAMED_ATTRIBUTE "weft.streamed"
+
+bool vectorize_is_streaming_store(LLVMValueRef access);
 bool vectorize_is_owned_memory(LLVMValueRef pointer);
 
 /*
@@ -20,8 +25,8 @@ bool vectorize_is_owned_memory(LLVMValueRef pointer);
 LLVMValueRef vectorize_function(struct pass *pass, LLVMValueRef function, const struct shape *parameters,
                                 unsigned width);
 
-/* The width at which a function is likely to run fastest: 1 or a power of two up to `limit`. */
-unsigned vectorize_choose_width(const struct shapes *shapes, unsigned limit);
+/* The width at which a function is likely to run fastest, 1 or a power of two up to `limit`, and the runners-up. */
+unsigned vectorize_choose_width(const struct shapes *shapes, unsigned limit, uint8_t rivals[KERNEL_MAX_RIVALS]);
 
 /* Lanes of one register of floats. */
 static inline unsigned vectorize_native_width(const struct pass *pass)

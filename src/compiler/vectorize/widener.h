@@ -30,6 +30,10 @@ struct widener {
     struct map forms;
     /* The active lanes, or NULL for all. Whatever touches memory runs only if there is one. */
     LLVMValueRef mask;
+    /* The guards of the accesses in hand have been tested together. */
+    bool guards_hold;
+    /* The parameters that have been looked into. Each maps to itself if nothing writes its memory. */
+    struct map constant_buffers;
     /* Stack space for loops over lanes, which never nest. */
     LIST(LLVMValueRef) spill_slots;
 };
@@ -88,6 +92,8 @@ void fork_end(struct widener *w, const struct fork *fork, LLVMValueRef *first, c
 /* arithmetic.c */
 bool has_vector_form(LLVMValueRef instruction);
 LLVMValueRef *widen_arithmetic(struct widener *w, LLVMValueRef instruction);
+/* Fills in the parts from `first` up to `end` of an operation that works element by element. */
+void widen_elements(struct widener *w, LLVMValueRef instruction, unsigned first, unsigned end, LLVMValueRef *parts);
 /* The parts of a bit cast between types of equal size. */
 LLVMValueRef *regroup_bits(struct widener *w, const LLVMValueRef *parts, LLVMTypeRef from, LLVMTypeRef to);
 
@@ -148,14 +154,29 @@ struct lane_reader {
     LLVMValueRef loop_entry;
     size_t slots_used;
     struct map sources;
+    /* The results of a run's instructions in the present lane. */
+    struct map own;
+};
+
+/* Instructions that each lane goes through before the next lane starts, and those whose values are wanted after. */
+struct lane_run {
+    LIST(LLVMValueRef) instructions;
+    LIST(LLVMValueRef) results;
 };
 
 LLVMValueRef read_lane(struct widener *w, struct lane_reader *reader, LLVMValueRef value, LLVMValueRef lane);
 LLVMValueRef fill_inactive(struct widener *w, struct lane_reader *reader, LLVMValueRef vector);
-/* Repeats an instruction for each active lane in order. */
+unsigned lane_run_parts(const struct lane_run *run);
+/* Both repeat their work for each active lane in order, and give the parts of all results. */
+LLVMValueRef *loop_over_run(struct widener *w, const struct lane_run *run);
 LLVMValueRef *loop_over_lanes(struct widener *w, LLVMValueRef instruction);
 /* The same without a loop, when all lanes are active. */
+LLVMValueRef *unroll_run(struct widener *w, const struct lane_run *run);
 LLVMValueRef *unroll_over_lanes(struct widener *w, LLVMValueRef instruction);
+
+/* chains.c, fuse.c. Each widens a stretch of a block from `first` on and returns its last instruction, or NULL. */
+LLVMValueRef widen_chains(struct widener *w, LLVMValueRef first);
+LLVMValueRef widen_fused(struct widener *w, LLVMValueRef first);
 
 /* control.c */
 void widen_body(struct widener *w, const struct flow *flow);

@@ -73,6 +73,13 @@ static void parse_numbers(const char *word, uint32_t *numbers, size_t most, uint
     refuse("not a valid number: ", word);
 }
 
+static uint16_t parse_number(const char *word, uint32_t least)
+{
+    uint32_t number;
+    parse_numbers(word, &number, 1, least);
+    return (uint16_t)number;
+}
+
 static void take_option(struct command_line *line, int option)
 {
     struct kernel_variant *variant = &line->variant;
@@ -84,10 +91,10 @@ static void take_option(struct command_line *line, int option)
     case 'e': line->emitted = parse_emitted(optarg); break;
     case 'o': line->output = optarg; break;
     case 'p': line->passes = optarg; break;
-    case 'f': parse_numbers(optarg, &variant->flags, 1, 0); break;
-    case 'c': parse_numbers(optarg, &variant->checks, 1, 0); break;
+    case 'f': variant->flags = parse_number(optarg, 0); break;
+    case 'c': variant->checks = parse_number(optarg, 0); break;
     case 'w':
-        parse_numbers(optarg, &variant->width, 1, 1);
+        variant->width = parse_number(optarg, 1);
         if (variant->width > KERNEL_MAX_WIDTH || (variant->width & (variant->width - 1)))
             refuse("the width must be a power of two up to 64, not ", optarg);
         break;

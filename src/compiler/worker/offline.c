@@ -64,6 +64,8 @@ static struct kernel_variant variant_for(const struct command_line *line, const 
     struct kernel_variant variant = line->variant;
     if (kernel->required_size[0])
         memcpy(variant.local_size, kernel->required_size, sizeof variant.local_size);
+    for (int d = 0; d < 3 && !(kernel->traits & KERNEL_KEEPS_GROUPS) && !variant.checks && variant.width != 1; d++)
+        variant.tile_multiple[d] = variant.flags & VARIANT_HOT ? KERNEL_MAX_WIDTH : 1;
     if ((kernel->traits & KERNEL_SEES_SUB_GROUPS) && kernel->required_sub_group_size)
         variant.width = kernel->required_sub_group_size;
     else if ((kernel->traits & KERNEL_SEES_SUB_GROUPS) && !variant.width)

@@ -12,6 +12,13 @@ enum {
     MIN_VECTOR_ROW = 4,
     /* Enough pieces for threads to even out work-items of unequal cost. */
     TILES_PER_THREAD = 16,
+    /* A smaller launch is not worth a variant that may ask for tiles, until it is hot. */
+    MIN_RETILED_ITEMS = 16384,
+    MIN_RETILED_ROW = 8,
+    /* What a launch can count on in the last cache, which a server shares among its tenants. */
+    CACHE_BYTES = 24 << 20,
+    /* A launch that would be faster than this uses only a part of its buffers. */
+    MAX_BYTES_PER_NS = 100,
 };
 
 static uint64_t least(uint64_t a, uint64_t b)
@@ -75,14 +82,34 @@ static void choose_tile(const struct plan_request *request, const uint64_t size[
     tile[2] = 1;
 }
 
+static void count_groups(struct kernel_launch *launch)
+{
+    for (int d = 0; d < 3; d++)
+        launch->group_count[d] = divide_up(launch->global_size[d], launch->local_size[d]);
+}
+
 void plan_groups(const struct plan_request *request, struct kernel_launch *launch)
 {
     if (!(request->traits & KERNEL_SEES_GROUPS))
         choose_tile(request, launch->global_size, launch->local_size);
     else if (!launch->local_size[0])
         plan_local_size(request, launch->global_size, launch->local_size);
-    for (int d = 0; d < 3; d++)
-        launch->group_count[d] = divide_up(launch->global_size[d], launch->local_size[d]);
+    count_groups(launch);
+}
+
+static void bring_to_front(uint64_t values[3], int dimension)
+{
+    uint64_t first = values[0];
+    values[0] = values[dimension];
+    values[dimension] = first;
+}
+
+void plan_tiles(const struct plan_request *request, struct kernel_launch *launch, int dimension)
+{
+    bring_to_front(launch->global_size, dimension);
+    bring_to_front(launch->global_offset, dimension);
+    choose_tile(request, launch->global_size, launch->local_size);
+    count_groups(launch);
 }
 
 static bool has_narrow_ids(const struct kernel_launch *launch)
@@ -102,19 +129,51 @@ static bool has_equal_groups(const struct kernel_launch *launch)
     return true;
 }
 
+static bool exceeds_cache(const struct plan_request *request)
+{
+    return request->argument_bytes > CACHE_BYTES && request->argument_bytes / MAX_BYTES_PER_NS <= request->longest_ns;
+}
+
+/* Before a kernel is hot, few classes of size keep the number of compiles down. */
+static uint16_t promised_factor(uint64_t size, enum plan_tier tier)
+{
+    uint64_t factor = vector_factor(size);
+    return tier == PLAN_HOT ? (uint16_t)factor : factor >= KERNEL_MAX_WIDTH / 2 ? KERNEL_MAX_WIDTH / 2 : 1;
+}
+
+/* Returns whether it did. With enough work for each thread, a tile's row is a whole one or a multiple of any width. */
+static bool offer_tiles(const struct plan_request *request, const struct kernel_launch *launch, enum plan_tier tier,
+                        struct kernel_variant *variant)
+{
+    const uint64_t *size = launch->global_size;
+    uint64_t items = size[0] * size[1] * size[2];
+    bool sees_groups = request->traits & KERNEL_SEES_GROUPS;
+    bool may_gain = size[1] >= MIN_RETILED_ROW || size[2] >= MIN_RETILED_ROW ||
+                    (sees_groups && size[0] >= MIN_RETILED_ROW && launch->local_size[0] % KERNEL_MAX_WIDTH);
+    if (!may_gain || request->keeps_groups || (request->traits & KERNEL_KEEPS_GROUPS) ||
+        (sees_groups && !has_equal_groups(launch)) || items / request->thread_count < KERNEL_MAX_WIDTH ||
+        (tier != PLAN_HOT && items < MIN_RETILED_ITEMS))
+        return false;
+    for (int d = 0; d < 3; d++)
+        if (size[d] >= MIN_RETILED_ROW)
+            variant->tile_multiple[d] = d && tier != PLAN_HOT ? 1 : promised_factor(size[d], tier);
+    return true;
+}
+
 struct kernel_variant plan_variant(const struct plan_request *request, const struct kernel_launch *launch,
                                    enum plan_tier tier)
 {
     struct kernel_variant variant;
     memset(&variant, 0, sizeof variant);
-    variant.width = request->traits & KERNEL_SEES_SUB_GROUPS ? request->sub_group_size : request->forced_width;
+    variant.width =
+        (uint16_t)(request->traits & KERNEL_SEES_SUB_GROUPS ? request->sub_group_size : request->forced_width);
     variant.flags = request->image_flags;
     if (has_narrow_ids(launch))
         variant.flags |= VARIANT_NARROW_IDS;
     if (!(request->traits & KERNEL_FOLLOWS_POINTERS))
         variant.flags |= request->argument_flags & (tier == PLAN_HOT ? ~0U : VARIANT_SMALL_OBJECTS);
     if (tier == PLAN_HOT)
-        variant.flags |= VARIANT_HOT;
+        variant.flags |= VARIANT_HOT | (exceeds_cache(request) ? VARIANT_EXCEEDS_CACHE : 0);
     if (!(request->traits & KERNEL_SEES_GROUPS))
         variant.local_size[2] = 1;
     if (tier == PLAN_GENERAL)
@@ -126,20 +185,14 @@ struct kernel_variant plan_variant(const struct plan_request *request, const str
             variant.local_size[d] = 1;
         }
     }
+    bool offers_tiles = offer_tiles(request, launch, tier, &variant);
     if ((request->traits & KERNEL_SEES_GROUPS) && has_equal_groups(launch)) {
         for (int d = 0; d < 3; d++)
             variant.local_size[d] = (uint32_t)launch->local_size[d];
-        return variant;
-    }
-    if (!variant.width && launch->local_size[0] < MIN_VECTOR_ROW) {
+    } else if (!variant.width && launch->local_size[0] < MIN_VECTOR_ROW && !offers_tiles) {
         variant.width = 1;
-        return variant;
+    } else {
+        variant.row_multiple = promised_factor(launch->local_size[0] | launch->global_size[0], tier);
     }
-    /* Before a kernel is hot, few classes of size keep the number of compiles down. */
-    uint64_t factor = vector_factor(launch->local_size[0] | launch->global_size[0]);
-    if (tier == PLAN_HOT)
-        variant.row_multiple = (uint32_t)factor;
-    else if (factor >= KERNEL_MAX_WIDTH / 2)
-        variant.row_multiple = KERNEL_MAX_WIDTH / 2;
     return variant;
 }

@@ -13,9 +13,14 @@ struct plan_request {
     uint32_t sub_group_size; /* counts only with KERNEL_SEES_SUB_GROUPS */
     uint32_t forced_width;   /* the user's setting, or 0 */
     uint32_t thread_count;
+    /* The checker reports work-items by group, and width 1 is what all else is compared with. */
+    bool keeps_groups;
     uint64_t max_group_size;
     /* VARIANT_SMALL_OBJECTS and VARIANT_DISJOINT_ARGUMENTS, as far as the arguments bear them out. */
     uint32_t argument_flags;
+    /* These two count only for PLAN_HOT. */
+    uint64_t argument_bytes;
+    uint64_t longest_ns;
     uint32_t image_flags; /* the VARIANT_IMAGE_LAYOUT flags of the arguments */
 };
 
@@ -33,6 +38,9 @@ void plan_local_size(const struct plan_request *request, const uint64_t global_s
  * cannot see its groups gets the tiles that run fastest, whatever size was asked for.
  */
 void plan_groups(const struct plan_request *request, struct kernel_launch *launch);
+
+/* Cuts the launch anew for a variant that asked for tiles, with `dimension` in the place of the first. */
+void plan_tiles(const struct plan_request *request, struct kernel_launch *launch, int dimension);
 
 struct kernel_variant plan_variant(const struct plan_request *request, const struct kernel_launch *launch,
                                    enum plan_tier tier);

@@ -40,6 +40,14 @@ bool arguments_are_disjoint(const struct kernel_description *kernel, const struc
     return true;
 }
 
+uint64_t arguments_total_bytes(const struct kernel_description *kernel, const struct binding *bindings)
+{
+    uint64_t total = 0;
+    for (uint32_t i = 0; i < kernel->argument_count; i++)
+        total += bindings[i].start && bindings[i].size != BINDING_SIZE_UNKNOWN ? bindings[i].size : 0;
+    return total;
+}
+
 uint32_t arguments_image_flags(const struct kernel_description *kernel, const struct binding *bindings)
 {
     uint32_t flags = 0;

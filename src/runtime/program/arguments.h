@@ -28,6 +28,8 @@ uint64_t arguments_place_local(const struct kernel_description *kernel, const st
 /* Whether VARIANT_SMALL_OBJECTS and VARIANT_DISJOINT_ARGUMENTS hold as far as the arguments go. */
 bool arguments_are_small(const struct kernel_description *kernel, const struct binding *bindings);
 bool arguments_are_disjoint(const struct kernel_description *kernel, const struct binding *bindings);
+/* Of the buffers and images whose size is known. */
+uint64_t arguments_total_bytes(const struct kernel_description *kernel, const struct binding *bindings);
 /* The VARIANT_IMAGE_LAYOUT flags. */
 uint32_t arguments_image_flags(const struct kernel_description *kernel, const struct binding *bindings);
 

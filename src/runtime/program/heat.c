@@ -2,11 +2,6 @@
 
 #include <stdlib.h>
 
-#include "os/clock.h"
-#include "os/thread.h"
-#include "runtime/program/module.h"
-#include "runtime/scheduler.h"
-
 enum {
     HOT_NS = 10 * 1000 * 1000,
     /* It takes two launches to tell which arguments stay the same. */
@@ -15,7 +10,6 @@ enum {
     RUN_TIME_PER_COMPILE_TIME = 4,
     MAX_HOT_COMPILES = 16,
     TRACKED_SHAPES = 4,
-    COMPILE_STACK_BYTES = 512 << 10,
 };
 
 struct heat {
@@ -28,9 +22,8 @@ struct heat {
         uint64_t launches;
     } shapes[TRACKED_SHAPES];
 
-    /* While `compiling` is set, the next two belong to the background thread. */
+    /* While `compiling` is set, `compile_ns` belongs to the background thread. */
     atomic_bool compiling;
-    struct kernel_variant wanted;
     uint64_t compile_ns;
 
     struct argument_history {
@@ -124,17 +117,12 @@ static struct shape_heat *track(struct heat *heat, const struct kernel_variant *
     return coolest;
 }
 
-static void compile_in_background(void *state)
+static void end_compile(void *state, const struct variant_code *code, uint64_t compile_ns)
 {
-    struct compiled_kernel *kernel = state;
-    struct heat *heat = kernel->heat;
-    uint64_t start_ns = os_now_ns();
-    scheduler_occupy();
-    variant_compile(kernel, &heat->wanted);
-    scheduler_vacate();
-    heat->compile_ns += os_now_ns() - start_ns;
+    (void)code;
+    struct heat *heat = state;
+    heat->compile_ns += compile_ns;
     heat->compiling = false;
-    module_release(kernel->module);
 }
 
 void heat_record(struct compiled_kernel *kernel, const struct kernel_variant *shape, const uint8_t *arguments,
@@ -150,21 +138,16 @@ void heat_record(struct compiled_kernel *kernel, const struct kernel_variant *sh
     bool is_hot = !heat->compiling && heat->compile_count < MAX_HOT_COMPILES && tracked->launches >= HOT_LAUNCHES &&
                   tracked->work_ns >= HOT_NS + RUN_TIME_PER_COMPILE_TIME * heat->compile_ns &&
                   !heat_find(kernel, shape, arguments);
+    struct kernel_variant wanted;
     if (is_hot) {
-        heat->wanted = pin_arguments(kernel, heat, shape);
+        wanted = pin_arguments(kernel, heat, shape);
         heat->compile_count++;
         heat->compiling = true;
         *tracked = (struct shape_heat){0};
     }
     os_unlock(&heat->lock);
-    if (!is_hot)
-        return;
-
-    module_retain(kernel->module);
-    if (!os_thread_start(compile_in_background, kernel, "weftcl-compile", COMPILE_STACK_BYTES)) {
-        heat->compiling = false;
-        module_release(kernel->module);
-    }
+    if (is_hot)
+        variant_compile_in_background(kernel, &wanted, end_compile, heat);
 }
 
 const struct variant_code *heat_force(struct compiled_kernel *kernel, const struct kernel_variant *shape,

@@ -32,6 +32,7 @@ struct run {
     struct kernel_launch range;
     const struct variant_code *code;
     size_t scratch_offset;
+    uint64_t first_group;
     struct task *task; /* NULL unless the kernel enqueues or was enqueued by one */
     atomic_bool assertion_failed;
     struct check_run check;
@@ -55,6 +56,8 @@ static uint64_t expected_ns(const struct launch *launch)
 static void learn_cost(const struct launch *launch, uint64_t expected, uint64_t work_ns)
 {
     struct compiled_kernel *kernel = launch->kernel;
+    if (work_ns > kernel->longest_ns)
+        kernel->longest_ns = work_ns;
     unsigned steady = atomic_load_explicit(&kernel->steady_launches, memory_order_relaxed);
     if (expected != COMMAND_COST_UNKNOWN && work_ns <= 2 * expected + NOISE_NS && work_ns >= expected / 2) {
         if (steady < STEADY_LAUNCHES)
@@ -68,17 +71,19 @@ static void learn_cost(const struct launch *launch, uint64_t expected, uint64_t 
                               memory_order_relaxed);
 }
 
+static bool specializes(enum specialize when)
+{
+    return settings.specialize == when && !settings.checks;
+}
+
 static struct kernel_variant hot_shape(const struct launch *launch)
 {
     struct plan_request plan = launch->plan;
     if (arguments_are_disjoint(launch->kernel->description, launch->bindings))
         plan.argument_flags |= VARIANT_DISJOINT_ARGUMENTS;
+    plan.argument_bytes = arguments_total_bytes(launch->kernel->description, launch->bindings);
+    plan.longest_ns = specializes(SPECIALIZE_ALWAYS) ? UINT64_MAX : launch->kernel->longest_ns;
     return plan_variant(&plan, &launch->range, PLAN_HOT);
-}
-
-static bool specializes(enum specialize when)
-{
-    return settings.specialize == when && !settings.checks;
 }
 
 void host_assert_fail(const struct kernel_launch *launch, const char *expression, const char *file, int32_t line,
@@ -98,36 +103,62 @@ static void run_groups(void *state, uint64_t first, uint64_t end, void *memory)
     struct run *run = state;
     void *local_arguments = (char *)memory + KERNEL_LOCAL_PADDING;
     void *scratch = (char *)memory + run->scratch_offset;
+    first += run->first_group;
+    end += run->first_group;
     if (settings.checks)
         check_run_groups(&run->check, run->code->entry, &run->range, local_arguments, scratch, first, end);
     else
         run->code->entry(&run->range, local_arguments, scratch, first, end);
 }
 
-static cl_int run_code(const struct launch *launch, const struct variant_code *code, cl_device_id device,
-                       struct task *task, uint64_t *work_ns)
+static struct run begin_run(const struct launch *launch, const struct variant_code *code, struct task *task)
 {
-    const struct kernel_launch *range = &launch->range;
     struct run run = {
-        .range = *range,
-        .code = code,
-        .scratch_offset = KERNEL_LOCAL_PADDING + align_for_kernel(range->local_argument_bytes),
+        .range = launch->range,
+        .scratch_offset = KERNEL_LOCAL_PADDING + align_for_kernel(launch->range.local_argument_bytes),
         .task = task,
         .check = {.kernel = launch->kernel->description, .bindings = launch->bindings},
     };
+    if (code->needs.tile_dimension)
+        plan_tiles(&launch->plan, &run.range, code->needs.tile_dimension - 1);
+    return run;
+}
+
+/*
+ * Runs all groups with `code`, or, if that is hot, with it and its rivals, which all have the same tiles. A long launch
+ * is run in slices while a rival is on trial, so that a slow one costs little.
+ */
+static cl_int run_code(const struct launch *launch, const struct variant_code *code, cl_device_id device,
+                       struct task *task, uint64_t *work_ns)
+{
+    struct run run = begin_run(launch, code, task);
+    const struct kernel_launch *range = &run.range;
     run.range.host = &run;
-    struct parallel_loop loop = {
-        .run = run_groups,
-        .state = &run,
-        .count = range->group_count[0] * range->group_count[1] * range->group_count[2],
-        .scratch_bytes = run.scratch_offset + kernel_scratch_bytes(&code->needs, range) + KERNEL_LOCAL_PADDING,
-        .cost_ns = expected_ns(launch),
-        .flush_denormals = launch->kernel->module->option_flags & OPTION_DENORMS_ARE_ZERO,
-    };
-    cl_int error = parallel_for(device, &loop, work_ns);
-    if (error)
-        return error;
-    learn_cost(launch, loop.cost_ns, *work_ns);
+    uint64_t groups = range->group_count[0] * range->group_count[1] * range->group_count[2];
+    uint64_t cost_ns = expected_ns(launch);
+    bool competes = (code->variant.flags & VARIANT_HOT) && specializes(SPECIALIZE_HOT);
+    while (run.first_group < groups) {
+        uint64_t count = groups - run.first_group;
+        run.code = competes ? contest_choose(code, groups, cost_ns, device->compute_units, &count) : code;
+        struct parallel_loop loop = {
+            .run = run_groups,
+            .state = &run,
+            .count = count,
+            .scratch_bytes = run.scratch_offset + kernel_scratch_bytes(&run.code->needs, range) + KERNEL_LOCAL_PADDING,
+            .cost_ns = cost_ns,
+            .flush_denormals = launch->kernel->module->option_flags & OPTION_DENORMS_ARE_ZERO,
+        };
+        uint64_t slice_ns;
+        cl_int error = parallel_for(device, &loop, &slice_ns);
+        if (error)
+            return error;
+        if (competes)
+            contest_record(launch->kernel, code, run.code, slice_ns,
+                           (double)range_item_count(range) * (double)count / (double)groups);
+        *work_ns += slice_ns;
+        run.first_group += count;
+    }
+    learn_cost(launch, cost_ns, *work_ns);
     if (launch->plan.traits & KERNEL_PRINTS)
         fflush(stdout);
     if (run.assertion_failed)

@@ -3,14 +3,18 @@
 #include <stdlib.h>
 
 #include "abi/program/options.h"
+#include "os/clock.h"
+#include "os/thread.h"
 #include "runtime/device.h"
 #include "runtime/error.h"
 #include "runtime/program/compile.h"
 #include "runtime/program/module.h"
+#include "runtime/scheduler.h"
 #include "runtime/settings.h"
 
 /* Launches of further shapes share general variants. */
 enum { MAX_SHAPED_VARIANTS = 3 };
+enum { COMPILE_STACK_BYTES = 512 << 10 };
 
 /* Bounds the scratch area of a group whose private memory lives across barriers. */
 #define GROUP_PRIVATE_BYTES (UINT64_C(1) << 30)
@@ -38,6 +42,7 @@ void compiled_kernel_init(struct compiled_kernel *kernel, struct module *module,
         .plan = {.traits = description->traits,
                  .sub_group_size = required ? required : device_limits.sub_group_size,
                  .forced_width = settings.width,
+                 .keeps_groups = settings.checks || settings.width == 1,
                  .max_group_size = max_group_size(description)},
     };
 }
@@ -82,9 +87,10 @@ static void define(void *state, const struct loaded_symbol *symbol)
 const struct variant_code *variant_load(struct compiled_kernel *kernel, const struct kernel_variant *variant,
                                         struct bytes file)
 {
-    struct variant_code *code = calloc(1, sizeof *code);
+    struct variant_code *code = calloc(1, sizeof *code + sizeof *code->contest);
     if (!code)
         return NULL;
+    code->contest = (struct contest *)(code + 1);
     code->variant = *variant;
     char error[LOADER_ERROR_BYTES] = "it lacks the kernel's symbols";
     struct linker linker = {resolve, define, &(struct binder){kernel, code}};
@@ -95,7 +101,9 @@ const struct variant_code *variant_load(struct compiled_kernel *kernel, const st
     }
     debugger_add(&code->debugger_entry, &code->object);
 
-    int list = variant->flags & VARIANT_HOT ? HOT_VARIANTS : ORDINARY_VARIANTS;
+    int list = variant->flags & VARIANT_RIVAL ? RIVAL_VARIANTS
+               : variant->flags & VARIANT_HOT ? HOT_VARIANTS
+                                              : ORDINARY_VARIANTS;
     code->next = kernel->variants[list];
     while (!atomic_compare_exchange_weak(&kernel->variants[list], &code->next, code)) {
     }
@@ -136,6 +144,40 @@ const struct variant_code *variant_compile(struct compiled_kernel *kernel, const
                    variant->flags & VARIANT_HOT ? "warning: cannot specialize" : "error: cannot compile", name);
     response_free(&response);
     return code;
+}
+
+struct errand {
+    struct compiled_kernel *kernel;
+    struct kernel_variant variant;
+    variant_done *done;
+    void *state;
+};
+
+static void run_errand(void *state)
+{
+    struct errand *errand = state;
+    uint64_t start_ns = os_now_ns();
+    scheduler_occupy();
+    const struct variant_code *code = variant_compile(errand->kernel, &errand->variant);
+    scheduler_vacate();
+    errand->done(errand->state, code, os_now_ns() - start_ns);
+    module_release(errand->kernel->module);
+    free(errand);
+}
+
+void variant_compile_in_background(struct compiled_kernel *kernel, const struct kernel_variant *variant,
+                                   variant_done *done, void *state)
+{
+    struct errand *errand = malloc(sizeof *errand);
+    module_retain(kernel->module);
+    if (errand) {
+        *errand = (struct errand){kernel, *variant, done, state};
+        if (os_thread_start(run_errand, errand, "weftcl-compile", COMPILE_STACK_BYTES))
+            return;
+    }
+    done(state, NULL, 0);
+    module_release(kernel->module);
+    free(errand);
 }
 
 static const struct variant_code *find(struct compiled_kernel *kernel, const struct kernel_variant *variant)

@@ -6,6 +6,7 @@
 #include "os/lock.h"
 #include "runtime/opencl.h"
 #include "runtime/plan/plan.h"
+#include "runtime/program/contest.h"
 #include "runtime/program/debugger.h"
 
 /* Immutable, and lives as long as its module. */
@@ -14,11 +15,12 @@ struct variant_code {
     kernel_entry *entry;
     struct kernel_needs needs;
     struct kernel_variant variant;
+    struct contest *contest; /* of a hot variant */
     struct loaded_object object;
     struct debugger_entry debugger_entry;
 };
 
-enum { ORDINARY_VARIANTS, HOT_VARIANTS, VARIANT_LIST_COUNT };
+enum { ORDINARY_VARIANTS, HOT_VARIANTS, RIVAL_VARIANTS, VARIANT_LIST_COUNT };
 
 struct compiled_kernel {
     struct module *module;
@@ -32,6 +34,7 @@ struct compiled_kernel {
     /* As last measured; 0 before that. */
     _Atomic uint64_t picoseconds_per_item;
     atomic_uint steady_launches; /* in a row that bore it out */
+    _Atomic uint64_t longest_ns; /* the most work that a launch has been */
     struct heat *_Atomic heat;
 };
 
@@ -47,5 +50,10 @@ const struct variant_code *variant_for_launch(struct compiled_kernel *kernel, co
 const struct variant_code *variant_compile(struct compiled_kernel *kernel, const struct kernel_variant *variant);
 const struct variant_code *variant_load(struct compiled_kernel *kernel, const struct kernel_variant *variant,
                                         struct bytes file);
+
+/* Calls `done` once, on any thread, with the code or NULL. */
+typedef void variant_done(void *state, const struct variant_code *code, uint64_t compile_ns);
+void variant_compile_in_background(struct compiled_kernel *kernel, const struct kernel_variant *variant,
+                                   variant_done *done, void *state);
 
 #endif
