@@ -125,14 +125,18 @@ def test_a_flag_guards_a_plain_counter_between_groups():
     assert (counter[0], lock[0]) == (10_000, 0)
 
 
-def test_loads_and_stores():
-    source = """kernel void f(global atomic_double *a, global atomic_uint *b) {
+@pytest.mark.parametrize("name", ["half", "double"])
+def test_loads_and_stores(name):
+    source = (
+        PRELUDE
+        + """kernel void f(global ATOMIC *a, global atomic_uint *b) {
         size_t i = get_global_id(0);
         atomic_store(a + i, atomic_load(a + i) * 2);
         mem_fence(CLK_GLOBAL_MEM_FENCE);
         atomic_init(b + i, i);
         atomic_store_explicit(b + i, atomic_load_explicit(b + i, memory_order_acquire) + 7, memory_order_release);
     }"""
-    a, b = np.arange(99) / 4, np.zeros(99, np.uint32)
-    run_kernel(source, a, b, options=CL3)
+    )
+    a, b = np.arange(99, dtype=NUMBERS[name]) / 4, np.zeros(99, np.uint32)
+    run_kernel(source, a, b, options=f"{CL3} -DATOMIC=atomic_{name}")
     np.testing.assert_array_equal([a, b], [np.arange(99) / 2, np.arange(99) + 7])

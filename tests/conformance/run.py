@@ -35,14 +35,20 @@ class Suite:
     arguments: str = ""
     tests: str = "*"  # patterns, separated by spaces
     environment: Mapping[str, str] = field(default_factory=dict)
+    is_whole: bool = False  # its program cannot run a part, so it counts as one test
 
 
 def plain(*folders: str) -> list[Suite]:
     return [Suite(folder, f"{folder}/test_{folder.lower()}") for folder in folders]
 
 
-def images(name: str, program: str, arguments: str = "", tests: str = "*") -> Suite:
-    return Suite(f"images_{name}", f"images/{program}", arguments, tests, TINY_DEVICE)
+def images(name: str, program: str, arguments: str = "") -> Suite:
+    return Suite(f"images_{name}", f"images/{program}", arguments, environment=TINY_DEVICE)
+
+
+def image_sizes(name: str, program: str, arguments: str = "") -> list[Suite]:
+    modes = {"": "", "_pitch": "use_pitches", "_max": "max_images"}
+    return [images(name + suffix, program, f"{mode} {arguments}") for suffix, mode in modes.items()]
 
 
 def extension(name: str) -> Suite:
@@ -53,28 +59,28 @@ def extension(name: str) -> Suite:
 SUITES = [
     *plain("computeinfo", "api", "compiler", "commonfns", "geometrics", "relationals", "vectors", "atomics"),
     *plain("profiling", "events", "printf", "device_partition", "buffers", "mem_host_flags", "select", "contractions"),
-    *plain("device_execution", "generic_address_space", "non_uniform_work_group", "pipes", "SVM"),
+    *plain("device_execution", "generic_address_space", "pipes", "SVM"),
     *plain("workgroups", "device_timer", "spirv_new", "subgroups"),
     Suite("c11_atomics", "c11_atomics/test_c11_atomics", "-internalIterations 200"),
+    Suite("non_uniform_work_group", "non_uniform_work_group/test_non_uniform_work_group", is_whole=True),
     Suite("basic", "basic/test_basic", environment=SMALL_DEVICE | SMALL_GROUPS),
     Suite("multiple_device_context", "multiple_device_context/test_multiples"),
     Suite("thread_dimensions", "thread_dimensions/test_thread_dimensions", tests="quick*", environment=SMALL_DEVICE),
     Suite("allocations_single", "allocations/test_allocations", "single", environment=SMALL_DEVICE),
     Suite("allocations_multiple", "allocations/test_allocations", "multiple", environment=SMALL_DEVICE),
     images("info", "clGetInfo/test_cl_get_info"),
+    images("methods", "kernel_image_methods/test_kernel_image_methods"),
     images("copy", "clCopyImage/test_cl_copy_images"),
-    images("read_write", "clReadWriteImage/test_cl_read_write_images"),
-    # The suites below are too slow with all formats, so each takes a few.
-    images("fill", "clFillImage/test_cl_fill_images", "CL_RGBA use_pitches"),
-    images("methods", "kernel_image_methods/test_kernel_image_methods", "CL_RGBA CL_FLOAT"),
-    images("samplerless", "samplerlessReads/test_samplerless_reads", "CL_UNORM_INT8"),
-    images("nearest", IMAGE_STREAMS, "CL_FILTER_NEAREST CL_R CL_UNORM_INT8 use_pitches"),
-    images("linear", IMAGE_STREAMS, "CL_FILTER_LINEAR CL_RGBA CL_FLOAT"),
-    images("types", IMAGE_STREAMS, "CL_FILTER_NEAREST CL_RGBA", tests="1D"),
+    images("copy_max", "clCopyImage/test_cl_copy_images", "max_images"),
+    *image_sizes("read_write", "clReadWriteImage/test_cl_read_write_images"),
+    *image_sizes("fill", "clFillImage/test_cl_fill_images"),
+    *image_sizes("samplerless", "samplerlessReads/test_samplerless_reads"),
+    *image_sizes("nearest", IMAGE_STREAMS, "CL_FILTER_NEAREST"),
+    *image_sizes("linear", IMAGE_STREAMS, "CL_FILTER_LINEAR"),
     Suite("integer_ops", "integer_ops/test_integer_ops", tests="integer_* quick_* extended_bit_ops_*"),
     Suite("math", "math_brute_force/test_bruteforce", "-[1024]"),
     Suite("half", "half/test_half", "-[4096]"),
-    Suite("conversions", "conversions/test_conversions", "-[4096]"),
+    Suite("conversions", "conversions/test_conversions", "-[4096]", is_whole=True),
     extension("cl_ext_cxx_for_opencl"),
     extension("cl_khr_kernel_clock"),
     extension("cl_khr_command_buffer"),
@@ -110,6 +116,8 @@ def list_tests(suite: Suite, folder: Path, results: Path) -> list[Test]:
     if not program.is_file():
         print(f"{suite.name}: {program} has not been built", file=sys.stderr)
         return []
+    if suite.is_whole:
+        return [Test(suite, suite.name, program, results)]
     lines = subprocess.run([program, "--list"], capture_output=True, text=True, check=True).stdout.splitlines()
     names = [line.strip() for line in lines if line.startswith("\t")]
     return [Test(suite, name, program, results) for name in names if matches(name, suite.tests.split())]
@@ -129,8 +137,7 @@ def require_weftcl() -> None:
 def execute(test: Test, timeout: float) -> str:
     report = test.file("json")
     report.unlink(missing_ok=True)
-    # The only test of `conversions` has no name that its program takes.
-    selection = [] if test.name == test.suite.name == "conversions" else [test.name]
+    selection = [] if test.suite.is_whole else [test.name]
     command = [str(test.program), "--wimpy", *selection, *test.suite.arguments.split()]
     environment = {**os.environ, **test.suite.environment, "CL_CONFORMANCE_RESULTS_FILENAME": str(report)}
     with test.file("log").open("w") as log:
@@ -145,7 +152,10 @@ def execute(test: Test, timeout: float) -> str:
         print(f"\nexit status {status}", file=log)
     if status != 0 or not report.exists():
         return "fail"
-    return json.loads(report.read_text())["results"].get(test.name, "fail")
+    verdicts = json.loads(report.read_text())["results"]
+    if test.suite.is_whole:
+        return "pass" if set(verdicts.values()) == {"pass"} else "fail"
+    return verdicts.get(test.name, "fail")
 
 
 def run_unless_taken(test: Test, wanted: set[str | None], timeout: float) -> str | None:

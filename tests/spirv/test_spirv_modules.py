@@ -101,6 +101,51 @@ def test_device_side_enqueue():
     del default_queue
 
 
+def test_group_reservations_of_pipes():
+    built, pipe = build(module("group_pipe")), cl.Pipe(context(), cl.mem_flags.READ_WRITE, 4, 64, ())
+    received = np.zeros(8, np.uint32)
+    run_kernel(built, pipe, np.arange(10, 18, dtype=np.uint32), name="send", local=8)
+    run_kernel(built, pipe, received, name="receive", local=8)
+    assert received.tolist() == list(range(17, 9, -1))
+
+
+def test_queries_about_blocks(device):
+    most, multiple, lanes, count, most_sub_groups, size_for_three = run_on_zeros(build(module("block_queries")), 6)
+    assert (most, multiple) == (device.max_work_group_size, lanes)
+    assert lanes in (4, 8, 16)
+    assert (count, most_sub_groups, size_for_three) == (-(-100 // lanes), most // lanes, 3 * lanes)
+
+
+def test_sub_group_blocks():
+    pixels = np.arange(100, 124, dtype=np.uint32).reshape(3, 8)
+    layout = cl.ImageFormat(cl.channel_order.R, cl.channel_type.UNSIGNED_INT32)
+    source, target = (
+        cl.create_image(context(), cl.mem_flags.COPY_HOST_PTR, layout, (8, 3), hostbuf=pixels) for _ in range(2)
+    )
+    data, written = np.arange(32, dtype=np.uint32), np.empty_like(pixels)
+    run_kernel(build(module("blocks")), data, source, target, size=8, local=8)
+    cl.enqueue_copy(queue(), written, target, origin=(0, 0), region=(8, 3))
+    assert data.tolist() == [*range(108, 124), *range(0, 32, 2)]
+    assert written.ravel().tolist() == [*range(100, 108), *range(0, 32, 2)]
+
+
+def test_the_clock_goes_forward():
+    times = np.zeros(3, np.uint64)
+    run_kernel(build(module("clock")), times, size=1)
+    assert 0 < times[0] <= times[1] <= times[2]
+
+
+def test_the_checker_gives_source_lines():
+    code = """if True:
+        import harness, numpy, spirv_text
+        harness.run_kernel(spirv_text.build(spirv_text.module("faults")), numpy.zeros(7, "u4"), size=8, local=8)"""
+    result = harness.run_python(code, env={"WEFTCL_CHECK": "all"}, check=False)
+    assert result.returncode == 1
+    assert "weftcl: faults.cpp:3: out of bounds of argument 'data': write of 4 bytes at offset 28" in result.stderr
+    assert "weftcl: faults.cpp:5: race on local variable 'shared'" in result.stderr
+    assert "weftcl: faults.cpp:8: only part of the work-group reaches this barrier" in result.stderr
+
+
 def test_imports_that_dpcpp_leaves():
     assert run_on_zeros(build(module("imports")), 10, size=10) == [0, 0, 0, 1, 1, 2, 2, 0, 0, 0]
 

@@ -133,6 +133,9 @@ const char *builtin_name(struct arena *arena, const char *mangled)
         const char *type = read_type(&in);
         if (!type)
             return NULL;
+        /* Clang declares the value of a half's atomic_store() as atomic itself. */
+        if (strncmp(type, "atomic_", strlen("atomic_")) == 0)
+            type += strlen("atomic_");
         name = arena_format(arena, "%s.%s", name, type);
     }
     return name;
