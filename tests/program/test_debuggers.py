@@ -48,7 +48,14 @@ def test_gdb_stops_in_a_kernel_by_name():
 
 @needs_gdb
 def test_gdb_stops_at_a_source_line_and_prints_variables():
-    commands = ("break debuggee.cl:5 if i == 3", "run", "print product", "print factor", "print values[i]")
+    commands = ("break debuggee.cl:10 if i == 3", "run", "print product", "print factor", "print values[i]")
     output = debug(*commands, options="-g -cl-opt-disable -s debuggee.cl")
-    assert "debuggee.cl:5" in output
+    assert "debuggee.cl:10" in output
     assert output.splitlines()[-3:] == ["$1 = 21", "$2 = 7", "$3 = 3"]
+
+
+@needs_gdb
+def test_gdb_prints_private_and_local_variables_after_a_barrier():
+    commands = ("break debuggee.cl:10 if i == 3", "run", "print product", "print products[7]")
+    output = debug(*commands, options="-g -cl-opt-disable -s debuggee.cl -DSHARED")
+    assert output.splitlines()[-2:] == ["$1 = 21", "$2 = 49"]

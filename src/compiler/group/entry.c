@@ -11,6 +11,7 @@
 
 #include "abi/kernel.h"
 #include "bridge/ir.h"
+#include "bridge/variables.h"
 #include "compiler/group/steps.h"
 
 enum { ENTRY_LAUNCH, ENTRY_LOCAL_ARGUMENTS, ENTRY_SCRATCH, ENTRY_FIRST_GROUP, ENTRY_END_GROUP, ENTRY_PARAMETER_COUNT };
@@ -24,6 +25,8 @@ struct entry {
     LLVMValueRef *values;
     LLVMValueRef records;
     uint64_t record_bytes;
+    /* For a debugger: the stack slot that holds the present record. */
+    LLVMValueRef record_slot;
     LIST(LLVMValueRef) calls;
 };
 
@@ -108,6 +111,19 @@ static void lay_out_scratch(struct entry *e)
     LLVMValueRef needs = LLVMAddGlobal(pass->module, LLVMTypeOf(value), KERNEL_NEEDS_SYMBOL);
     LLVMSetInitializer(needs, value);
     LLVMSetGlobalConstant(needs, true);
+}
+
+static void declare_variables(struct entry *e)
+{
+    const struct group *group = e->group;
+    if (!group->debugged.count)
+        return;
+    LLVMValueRef local_slot = emit_slot(e->pass, pointer_type(e->pass));
+    LLVMBuildStore(e->pass->builder, e->values[ITEM_LOCAL_VARIABLES], local_slot);
+    e->record_slot = emit_slot(e->pass, pointer_type(e->pass));
+    for (const struct debugged_variable *v = group->debugged.items; v < group->debugged.items + group->debugged.count;
+         v++)
+        bridge_place_declaration(v->declaration, v->area == ITEM_RECORD ? e->record_slot : local_slot, v->offset);
 }
 
 /* Neither operand nor the result is negative. */
@@ -201,6 +217,8 @@ static void run_region(struct entry *e, const struct region *region)
     }
     set_linear_id(e);
     v[ITEM_RECORD] = locate_record(e, row_length);
+    if (e->record_slot)
+        LLVMBuildStore(pass->builder, v[ITEM_RECORD], e->record_slot);
     call_inline(e, region->function);
     if (region->idle_test && loops[2].limit)
         skip_idle_vectors(e, region, &loops[2]);
@@ -286,6 +304,7 @@ LLVMValueRef build_entry(struct group *group)
     load_arguments(&e);
     load_launch(&e);
     lay_out_scratch(&e);
+    declare_variables(&e);
     run_groups(&e);
     if (group->streams)
         emit_intrinsic(pass, "llvm.x86.sse.sfence", LLVMVoidTypeInContext(pass->context), NULL, 0);

@@ -10,6 +10,7 @@
 
 #include "abi/kernel.h"
 #include "bridge/ir.h"
+#include "bridge/variables.h"
 #include "compiler/group/group.h"
 #include "compiler/group/steps.h"
 #include "compiler/support/walk.h"
@@ -30,18 +31,24 @@ static LLVMValueRef take_local(struct group *group, uint64_t size, uint64_t alig
 static void place_variable(struct group *group, LLVMValueRef variable)
 {
     bridge_expand_constant_users(variable);
+    uint64_t size = LLVMABISizeOfType(group->pass->layout, LLVMGlobalGetValueType(variable));
     LLVMValueRef place = NULL;
+    LLVMDbgRecordRef declaration = NULL;
     FOR_USES (use, variable) {
         LLVMValueRef user = LLVMIsAInstruction(LLVMGetUser(use));
         if (!user || LLVMGetBasicBlockParent(LLVMGetInstructionParent(user)) != group->item)
             continue;
         if (!place)
-            place = take_local(group, LLVMABISizeOfType(group->pass->layout, LLVMGlobalGetValueType(variable)),
-                               LLVMPreferredAlignmentOfGlobal(group->pass->layout, variable));
+            place = take_local(group, size, LLVMPreferredAlignmentOfGlobal(group->pass->layout, variable));
+        if (!declaration && group->pass->is_debugged)
+            declaration = bridge_declare_as_local(variable, user);
         for (unsigned i = 0; i < input_count(user); i++)
             if (LLVMGetOperandUse(user, i) == use)
                 LLVMSetOperand(user, i, place);
     }
+    if (declaration)
+        LIST_PUSH(group->pass->arena, group->debugged,
+                  (struct debugged_variable){declaration, ITEM_LOCAL_VARIABLES, group->local_variables.size - size});
 }
 
 void place_local_variables(struct group *group)

@@ -11,6 +11,7 @@
 
 #include "abi/kernel.h"
 #include "bridge/ir.h"
+#include "bridge/variables.h"
 #include "compiler/group/steps.h"
 #include "compiler/support/walk.h"
 
@@ -225,6 +226,9 @@ static void place_array(struct group *group, LLVMValueRef slot, uint64_t size)
     if (group->width > 1 && alignment < group->pass->unit.register_bytes)
         alignment = group->pass->unit.register_bytes;
     uint64_t offset = area_take(&group->record, size * group->width, alignment);
+    LLVMDbgRecordRef declaration = group->pass->is_debugged && group->width == 1 ? bridge_take_declaration(slot) : NULL;
+    if (declaration)
+        LIST_PUSH(group->pass->arena, group->debugged, (struct debugged_variable){declaration, ITEM_RECORD, offset});
     position_at_start(group->pass, LLVMGetEntryBasicBlock(group->item));
     LLVMSetCurrentDebugLocation2(group->pass->builder, NULL);
     replace_instruction(slot, emit_lane_field(group, group->item, offset, lane_distance));

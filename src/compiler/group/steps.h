@@ -47,6 +47,13 @@ struct region {
     LIST(unsigned) successors;
 };
 
+/* A variable in the scratch area that a debugger is to find. */
+struct debugged_variable {
+    LLVMDbgRecordRef declaration;
+    enum item_parameter area;
+    uint64_t offset;
+};
+
 struct group {
     struct pass *pass;
     LLVMValueRef kernel;
@@ -70,6 +77,7 @@ struct group {
     /* Starts with the 32-bit number of the next region, or 0 for none. */
     struct area shared;
     LIST(struct region) regions;
+    LIST(struct debugged_variable) debugged;
 };
 
 /* item.c */
