@@ -11,6 +11,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ReplaceConstant.h>
+#include <llvm/IR/ProfDataUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
@@ -187,6 +188,15 @@ LLVMValueRef bridge_call_intrinsic(LLVMBuilderRef builder, unsigned intrinsic, L
 LLVMValueRef bridge_constant_splat(LLVMValueRef element, unsigned count)
 {
     return wrap(ConstantVector::getSplat(ElementCount::getFixed(count), unwrap<Constant>(element)));
+}
+
+double bridge_branch_chance(LLVMValueRef branch)
+{
+    uint64_t first = 0;
+    uint64_t second = 0;
+    if (!extractBranchWeights(*unwrap<Instruction>(branch), first, second) || first + second == 0)
+        return 0.5;
+    return static_cast<double>(first) / static_cast<double>(first + second);
 }
 
 void bridge_mark_loop(LLVMValueRef latch_branch, const char *property)

@@ -67,6 +67,9 @@ LLVMValueRef bridge_call_intrinsic(LLVMBuilderRef builder, unsigned intrinsic, L
 
 LLVMValueRef bridge_constant_splat(LLVMValueRef element, unsigned count);
 
+/* How often a conditional branch takes its first side, going by its weights; else 0.5. */
+double bridge_branch_chance(LLVMValueRef branch);
+
 /* Adds a property such as "llvm.loop.unroll.full" to the loop that a branch closes. */
 void bridge_mark_loop(LLVMValueRef latch_branch, const char *property);
 

@@ -117,9 +117,13 @@ def launch_all_twice():
     return results
 
 
-@pytest.fixture(scope="module", params=[None, 1], ids=["vectorized", "scalar"])
+@pytest.fixture(
+    scope="module",
+    params=[{}, {"WEFTCL_WIDTH": 1}, {"WEFTCL_SPECIALIZE": "always"}],
+    ids=["vectorized", "scalar", "hot"],
+)
 def results(request):
-    settings = {"WEFTCL_CHECK": "all", "WEFTCL_CHECK_ACTION": "event", "WEFTCL_WIDTH": request.param}
+    settings = {"WEFTCL_CHECK": "all", "WEFTCL_CHECK_ACTION": "event", **request.param}
     return call_fresh(launch_all_twice, env={**settings, "WEFTCL_THREADS": 1})
 
 

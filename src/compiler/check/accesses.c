@@ -13,7 +13,7 @@
 #include "compiler/support/inspect.h"
 #include "compiler/support/walk.h"
 
-enum { MAX_GRANULE_SHIFT = 4 };
+enum { MAX_GRANULE_SHIFT = 4, FAULT_ODDS = 1000000 };
 
 /* One range of memory that an instruction touches. */
 struct touch {
@@ -223,8 +223,10 @@ static void guard(struct checker *checker, const struct access *access, LLVMValu
 
     /* The tests of a private array mostly fold once its loops are unrolled, which a vote would prevent. */
     bool votes = access->count == 1 && !LLVMIsAAllocaInst(bridge_underlying_object(access->touches[0].pointer));
-    if (votes)
+    if (votes) {
         continue_if(pass, build_any_lane(pass, build_is_outside(pass, &access->touches[0], bytes)), allowed);
+        weigh_branch(pass, LLVMGetBasicBlockTerminator(head), 1, FAULT_ODDS);
+    }
     for (unsigned i = 0; i < access->count; i++) {
         LLVMBasicBlockRef inside = append_block(pass);
         continue_if(pass, build_is_outside(pass, &access->touches[i], bytes), inside);

@@ -65,6 +65,16 @@ void continue_in(const struct pass *pass, LLVMBasicBlockRef block)
     LLVMPositionBuilderAtEnd(pass->builder, block);
 }
 
+void weigh_branch(const struct pass *pass, LLVMValueRef branch, unsigned likely_side, unsigned odds)
+{
+    static const char tag[] = "branch_weights";
+    LLVMMetadataRef weights[] = {LLVMMDStringInContext2(pass->context, tag, strlen(tag)),
+                                 LLVMValueAsMetadata(constant_i32(pass, likely_side ? 1 : odds)),
+                                 LLVMValueAsMetadata(constant_i32(pass, likely_side ? odds : 1))};
+    LLVMSetMetadata(branch, LLVMGetMDKindIDInContext(pass->context, "prof", strlen("prof")),
+                    LLVMMetadataAsValue(pass->context, LLVMMDNodeInContext2(pass->context, weights, ARRAY_LEN(weights))));
+}
+
 LLVMValueRef emit_slot(const struct pass *pass, LLVMTypeRef type)
 {
     LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(current_function(pass));

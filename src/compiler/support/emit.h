@@ -24,6 +24,9 @@ void position_at_start(const struct pass *pass, LLVMBasicBlockRef block);
 /* Branches to a block and goes on there. */
 void continue_in(const struct pass *pass, LLVMBasicBlockRef block);
 
+/* Says that a two-way branch goes one way `odds` times as often as the other. */
+void weigh_branch(const struct pass *pass, LLVMValueRef branch, unsigned likely_side, unsigned odds);
+
 /* A stack slot in the entry block. */
 LLVMValueRef emit_slot(const struct pass *pass, LLVMTypeRef type);
 LLVMValueRef emit_read_slot(const struct pass *pass, LLVMValueRef slot);

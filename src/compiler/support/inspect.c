@@ -85,6 +85,11 @@ bool is_plain_access(LLVMValueRef instruction)
            LLVMGetOrdering(instruction) == LLVMAtomicOrderingNotAtomic;
 }
 
+bool is_greater_than(LLVMIntPredicate predicate)
+{
+    return predicate == LLVMIntUGT || predicate == LLVMIntUGE || predicate == LLVMIntSGT || predicate == LLVMIntSGE;
+}
+
 bool is_constant_integer(LLVMValueRef value, int64_t *result)
 {
     LLVMTypeRef type = LLVMTypeOf(value);

@@ -31,6 +31,9 @@ LLVMTypeRef accessed_type(LLVMValueRef instruction);
 /* A load or store that is neither volatile nor atomic. */
 bool is_plain_access(LLVMValueRef instruction);
 
+/* With or without "or equal", signed or not. */
+bool is_greater_than(LLVMIntPredicate predicate);
+
 /* Sign-extended. */
 bool is_constant_integer(LLVMValueRef value, int64_t *result);
 

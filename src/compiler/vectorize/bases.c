@@ -124,3 +124,38 @@ void widen_base(struct widener *w, LLVMValueRef instruction)
     require_test(&base, result);
     *form_of(w, instruction) = (struct form){.scalar = result, .guard = base.guard};
 }
+
+/* Of lanes that count up or down to a bound, the one nearest to it speaks for all. NULL for any other condition. */
+static LLVMValueRef test_nearest_end(struct widener *w, LLVMValueRef condition, bool outcome)
+{
+    if (!LLVMIsAICmpInst(condition))
+        return NULL;
+    LLVMValueRef inputs[] = {LLVMGetOperand(condition, 0), LLVMGetOperand(condition, 1)};
+    struct base base = {w, condition, stride_rule(w->shapes, condition), inputs};
+    if (base.rule.test != STRIDE_ENDS_SIGNED && base.rule.test != STRIDE_ENDS_UNSIGNED)
+        return NULL;
+    base.subject = shape_of(w->shapes, inputs[base.rule.subject]);
+    for (unsigned i = 0; i < 2; i++) {
+        base.guard = both(w, base.guard, guard_of(w, inputs[i]));
+        inputs[i] = scalar_of(w, inputs[i]);
+    }
+    LLVMValueRef *subject = &inputs[base.rule.subject];
+    LLVMValueRef span = constant_of(LLVMTypeOf(*subject), to_last_lane(&base, base.subject.stride));
+    LLVMValueRef last = LLVMBuildAdd(w->builder, *subject, span, "");
+    require_no_wrap(&base, *subject, last, base.rule.test == STRIDE_ENDS_SIGNED);
+    bool must_be_small = (is_greater_than(LLVMGetICmpPredicate(condition)) == base.rule.subject) == outcome;
+    if (must_be_small == (base.subject.stride > 0))
+        *subject = last;
+    require(&base, LLVMIntEQ, evaluate(&base, false), constant_of(LLVMTypeOf(condition), outcome));
+    return base.guard;
+}
+
+LLVMValueRef all_lanes_give(struct widener *w, LLVMValueRef condition, bool outcome)
+{
+    LLVMValueRef test = test_nearest_end(w, condition, outcome);
+    if (!test) {
+        LLVMValueRef first = scalar_of(w, condition);
+        test = both(w, guard_of(w, condition), outcome ? first : LLVMBuildNot(w->builder, first, ""));
+    }
+    return LLVMBuildFreeze(w->builder, test, "");
+}

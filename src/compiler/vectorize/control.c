@@ -31,6 +31,7 @@ struct block_state {
     /* Masks make accesses slower: much so in memory that other threads may use, and a little elsewhere. */
     bool has_accesses;
     bool has_shared_accesses;
+    bool has_unmasked_copy; /* of a header */
     LLVMValueRef arrivals;
 
     /* Of a header, while its loop is being emitted. */
@@ -193,6 +194,14 @@ static bool is_nested_edge(const struct block *from, const struct block *to)
     return to->is_direct && !flow_is_back_edge(from, to);
 }
 
+static void emit_subtree(struct control *c, const struct block *block)
+{
+    bool is_hot = c->w->is_hot;
+    c->w->is_hot &= !block->is_unlikely;
+    emit_tree(c, block);
+    c->w->is_hot = is_hot;
+}
+
 /* All active lanes, of which there is at least one, go this way. */
 static void take_edge(struct control *c, const struct block *from, const struct block *to)
 {
@@ -200,7 +209,7 @@ static void take_edge(struct control *c, const struct block *from, const struct 
     if (flow_is_back_edge(from, to))
         repeat_loop(c, to);
     else if (to->is_direct)
-        emit_tree(c, to);
+        emit_subtree(c, to);
     else if (to->is_loop_exit && is_uniform_loop(c->w->shapes, to->parent))
         jump(c->w, state_of(c, to->parent)->bottom);
     else
@@ -269,8 +278,7 @@ static LLVMValueRef agreement(struct control *c, const struct block *block, unsi
         return NULL;
     if (!is_likely)
         return all_lanes(w, side_condition(w, vector_of(w, condition), side));
-    LLVMValueRef test = both(w, guard_of(w, condition), side_condition(w, scalar_of(w, condition), side));
-    return LLVMBuildFreeze(w->builder, test, "");
+    return all_lanes_give(w, condition, !side);
 }
 
 static void emit_divergent_branch(struct control *c, const struct block *block)
@@ -411,6 +419,7 @@ static void emit_loop(struct control *c, const struct block *header)
     loop->unmasked_top = is_divergent && has_even_trips(w->shapes, header) && spend_on_copy(c, header, true)
                              ? append_block(w->pass)
                              : NULL;
+    loop->has_unmasked_copy |= loop->unmasked_top != NULL;
     loop->bottom = append_block(w->pass);
     loop->loop_mask = is_divergent ? emit_slot(w->pass, LLVMTypeOf(mask_value(w, NULL))) : NULL;
     repeat_loop(c, header);
@@ -426,7 +435,11 @@ static void emit_loop(struct control *c, const struct block *header)
                     "divergent loop");
         w->mask = emit_read_slot(w->pass, loop->loop_mask);
     }
+    /* Beside a copy without masks, or behind a test of its first trip that has one, this runs about once. */
+    bool is_hot = w->is_hot;
+    w->is_hot &= !loop->has_unmasked_copy;
     emit_iteration(c, header);
+    w->is_hot = is_hot;
     w->mask = outer;
     LLVMPositionBuilderAtEnd(w->builder, loop->bottom);
 }

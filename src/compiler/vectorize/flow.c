@@ -108,6 +108,12 @@ static void link_edges(struct pass *pass, struct flow *flow, struct block *block
     }
 }
 
+static bool is_unlikely_edge(const struct block *from, const struct block *to)
+{
+    double chance = from->successor_count == 2 ? bridge_branch_chance(LLVMGetBasicBlockTerminator(from->ir)) : 0.5;
+    return (to == from->successors[0] ? chance : 1 - chance) < 0.001;
+}
+
 static void place_in_tree(struct pass *pass, struct block *block, struct block *dominator)
 {
     block->parent = dominator;
@@ -121,6 +127,7 @@ static void place_in_tree(struct pass *pass, struct block *block, struct block *
         block->is_direct = block->predecessors.count == 1U + flow_is_header(block);
         LIST_PUSH(pass->arena, dominator->children, block);
     }
+    block->is_unlikely = block->parent->is_unlikely || (block->is_direct && is_unlikely_edge(block->parent, block));
     block->depth = block->parent->depth + 1;
     block->loop_depth = flow_is_header(block) ? dominator->loop_depth + 1 : block->loop ? block->loop->loop_depth : 0;
 }

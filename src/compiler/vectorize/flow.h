@@ -29,6 +29,8 @@ struct block {
     bool is_direct;
     /* Every work-item that reaches its parent comes here. */
     bool is_certain;
+    /* It lies behind a branch that is marked as almost never taken. */
+    bool is_unlikely;
 };
 
 struct flow {

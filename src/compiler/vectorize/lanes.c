@@ -129,8 +129,7 @@ static LLVMValueRef ballot(struct widener *w, LLVMValueRef predicate)
 {
     if (shape_of(w->shapes, predicate).kind != SHAPE_LIKELY)
         return count_votes(w, predicate);
-    LLVMValueRef none = both(w, guard_of(w, predicate), LLVMBuildNot(w->builder, scalar_of(w, predicate), ""));
-    struct fork fork = fork_begin(w, LLVMBuildFreeze(w->builder, none, ""));
+    struct fork fork = fork_begin(w, all_lanes_give(w, predicate, false));
     fork_otherwise(w, &fork);
     LLVMValueRef result = constant_i64(w->pass, 0);
     fork_end(w, &fork, &result, (LLVMValueRef[]){count_votes(w, predicate)}, 1);

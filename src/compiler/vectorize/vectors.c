@@ -1,7 +1,7 @@
 /* Building blocks of vector code: splats, shuffles, mask tests and two-way forks. */
-#include <string.h>
-
 #include "compiler/vectorize/widener.h"
+
+enum { FORK_ODDS = 50 };
 
 LLVMTypeRef wide_type(const struct widener *w, LLVMTypeRef scalar)
 {
@@ -106,17 +106,10 @@ LLVMValueRef last_active_lane(struct widener *w)
 
 struct fork fork_begin(struct widener *w, LLVMValueRef condition)
 {
-    static const char tag[] = "branch_weights";
-    LLVMContextRef context = w->pass->context;
     LLVMBasicBlockRef first = append_block(w->pass);
     struct fork fork = {.other = append_block(w->pass)};
     fork.join = append_block(w->pass);
-    LLVMValueRef branch = LLVMBuildCondBr(w->builder, condition, first, fork.other);
-    LLVMMetadataRef weights[] = {LLVMMDStringInContext2(context, tag, strlen(tag)),
-                                 LLVMValueAsMetadata(constant_i32(w->pass, 50)),
-                                 LLVMValueAsMetadata(constant_i32(w->pass, 1))};
-    LLVMSetMetadata(branch, LLVMGetMDKindIDInContext(context, "prof", 4),
-                    LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, weights, ARRAY_LEN(weights))));
+    weigh_branch(w->pass, LLVMBuildCondBr(w->builder, condition, first, fork.other), 0, FORK_ODDS);
     LLVMPositionBuilderAtEnd(w->builder, first);
     return fork;
 }

@@ -99,6 +99,8 @@ LLVMValueRef *regroup_bits(struct widener *w, const LLVMValueRef *parts, LLVMTyp
 
 /* bases.c */
 void widen_base(struct widener *w, LLVMValueRef instruction);
+/* A scalar test that a likely condition has this outcome in every lane, active or not. */
+LLVMValueRef all_lanes_give(struct widener *w, LLVMValueRef condition, bool outcome);
 
 /* memory.c */
 LLVMValueRef *widen_access(struct widener *w, LLVMValueRef access);

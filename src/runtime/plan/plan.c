@@ -148,9 +148,11 @@ static bool offer_tiles(const struct plan_request *request, const struct kernel_
     const uint64_t *size = launch->global_size;
     uint64_t items = size[0] * size[1] * size[2];
     bool sees_groups = request->traits & KERNEL_SEES_GROUPS;
+    /* The checker reports work-items by group, and width 1 is what all else is compared with. */
+    bool keeps_groups = request->checks || request->forced_width == 1;
     bool may_gain = size[1] >= MIN_RETILED_ROW || size[2] >= MIN_RETILED_ROW ||
                     (sees_groups && size[0] >= MIN_RETILED_ROW && launch->local_size[0] % KERNEL_MAX_WIDTH);
-    if (!may_gain || request->keeps_groups || (request->traits & KERNEL_KEEPS_GROUPS) ||
+    if (!may_gain || keeps_groups || (request->traits & KERNEL_KEEPS_GROUPS) ||
         (sees_groups && !has_equal_groups(launch)) || items / request->thread_count < KERNEL_MAX_WIDTH ||
         (tier != PLAN_HOT && items < MIN_RETILED_ITEMS))
         return false;
@@ -168,6 +170,7 @@ struct kernel_variant plan_variant(const struct plan_request *request, const str
     variant.width =
         (uint16_t)(request->traits & KERNEL_SEES_SUB_GROUPS ? request->sub_group_size : request->forced_width);
     variant.flags = request->image_flags;
+    variant.checks = request->checks;
     if (has_narrow_ids(launch))
         variant.flags |= VARIANT_NARROW_IDS;
     if (!(request->traits & KERNEL_FOLLOWS_POINTERS))

@@ -13,8 +13,7 @@ struct plan_request {
     uint32_t sub_group_size; /* counts only with KERNEL_SEES_SUB_GROUPS */
     uint32_t forced_width;   /* the user's setting, or 0 */
     uint32_t thread_count;
-    /* The checker reports work-items by group, and width 1 is what all else is compared with. */
-    bool keeps_groups;
+    uint16_t checks; /* enum variant_check */
     uint64_t max_group_size;
     /* VARIANT_SMALL_OBJECTS and VARIANT_DISJOINT_ARGUMENTS, as far as the arguments bear them out. */
     uint32_t argument_flags;

@@ -71,18 +71,13 @@ static void learn_cost(const struct launch *launch, uint64_t expected, uint64_t 
                               memory_order_relaxed);
 }
 
-static bool specializes(enum specialize when)
-{
-    return settings.specialize == when && !settings.checks;
-}
-
 static struct kernel_variant hot_shape(const struct launch *launch)
 {
     struct plan_request plan = launch->plan;
     if (arguments_are_disjoint(launch->kernel->description, launch->bindings))
         plan.argument_flags |= VARIANT_DISJOINT_ARGUMENTS;
     plan.argument_bytes = arguments_total_bytes(launch->kernel->description, launch->bindings);
-    plan.longest_ns = specializes(SPECIALIZE_ALWAYS) ? UINT64_MAX : launch->kernel->longest_ns;
+    plan.longest_ns = settings.specialize == SPECIALIZE_ALWAYS ? UINT64_MAX : launch->kernel->longest_ns;
     return plan_variant(&plan, &launch->range, PLAN_HOT);
 }
 
@@ -136,7 +131,7 @@ static cl_int run_code(const struct launch *launch, const struct variant_code *c
     run.range.host = &run;
     uint64_t groups = range->group_count[0] * range->group_count[1] * range->group_count[2];
     uint64_t cost_ns = expected_ns(launch);
-    bool competes = (code->variant.flags & VARIANT_HOT) && specializes(SPECIALIZE_HOT);
+    bool competes = (code->variant.flags & VARIANT_HOT) && settings.specialize == SPECIALIZE_HOT;
     while (run.first_group < groups) {
         uint64_t count = groups - run.first_group;
         run.code = competes ? contest_choose(code, groups, cost_ns, device->compute_units, &count) : code;
@@ -172,13 +167,13 @@ cl_int launch_run_task(const struct command *command, cl_device_id device, struc
     const struct launch *launch = (const struct launch *)command;
     struct compiled_kernel *kernel = launch->kernel;
     const struct variant_code *hot = NULL;
-    if (kernel->variants[HOT_VARIANTS] && specializes(SPECIALIZE_HOT)) {
+    if (kernel->variants[HOT_VARIANTS] && settings.specialize == SPECIALIZE_HOT) {
         struct kernel_variant shape = hot_shape(launch);
         hot = heat_find(kernel, &shape, launch->range.arguments);
     }
     uint64_t work_ns = 0;
     cl_int error = run_code(launch, hot ? hot : launch->code, device, task, &work_ns);
-    if (!hot && work_ns >= HEAT_MIN_LAUNCH_NS && specializes(SPECIALIZE_HOT) &&
+    if (!hot && work_ns >= HEAT_MIN_LAUNCH_NS && settings.specialize == SPECIALIZE_HOT &&
         !(kernel->module->option_flags & OPTION_NO_OPTIMIZE)) {
         struct kernel_variant shape = hot_shape(launch);
         heat_record(kernel, &shape, launch->range.arguments, work_ns);
@@ -262,7 +257,7 @@ static cl_int choose_code(struct launch *launch, cl_device_id device)
     launch->plan.image_flags = arguments_image_flags(kernel->description, launch->bindings);
     plan_groups(&launch->plan, &launch->range);
 
-    if (specializes(SPECIALIZE_ALWAYS)) {
+    if (settings.specialize == SPECIALIZE_ALWAYS) {
         struct kernel_variant shape = hot_shape(launch);
         launch->code = heat_force(kernel, &shape, launch->range.arguments);
     } else {

@@ -42,7 +42,7 @@ void compiled_kernel_init(struct compiled_kernel *kernel, struct module *module,
         .plan = {.traits = description->traits,
                  .sub_group_size = required ? required : device_limits.sub_group_size,
                  .forced_width = settings.width,
-                 .keeps_groups = settings.checks || settings.width == 1,
+                 .checks = (uint16_t)settings.checks,
                  .max_group_size = max_group_size(description)},
     };
 }
@@ -192,11 +192,9 @@ const struct variant_code *variant_for_launch(struct compiled_kernel *kernel, co
                                               const struct kernel_launch *launch)
 {
     struct kernel_variant variant = plan_variant(plan, launch, PLAN_SHAPED);
-    variant.checks = settings.checks;
     const struct variant_code *code = find(kernel, &variant);
     if (!code && kernel->ordinary_count >= MAX_SHAPED_VARIANTS) {
         variant = plan_variant(plan, launch, PLAN_GENERAL);
-        variant.checks = settings.checks;
         code = find(kernel, &variant);
     }
     if (code)
