@@ -1,6 +1,7 @@
 """Arguments, ranges and queries of kernels."""
 
 import functools
+import threading
 
 import numpy as np
 import pytest
@@ -187,3 +188,31 @@ def wait_for_the_host():
 
 def test_a_kernel_that_was_quick_may_still_wait_for_the_host():
     assert harness.call_fresh(wait_for_the_host, timeout=120) == cl.command_execution_status.COMPLETE
+
+
+def run_a_huge_kernel_on_a_small_stack():
+    steps = 1500
+    lines = "".join(f"if (v & {1 << i % 7}) v = v * 3 + {i}; else v = (v >> 1) ^ out[{i % 5}];" for i in range(steps))
+    start = "kernel void k(global uint *x, global uint *out) { uint v = x[get_global_id(0)];"
+    built = build(start + lines + "x[get_global_id(0)] = v; }")
+    values = np.arange(64, dtype=np.uint32)
+    expected = values.copy()
+    for i in range(steps):
+        expected = np.where(expected & 1 << i % 7, expected * 3 + i, expected >> 1)
+
+    def launch_often():
+        for _ in range(20):  # once its time is known, the launch runs in this thread
+            results.append(values.copy())
+            harness.run_kernel(built, results[-1], np.zeros(5, np.uint32), name="k")
+
+    results = []
+    threading.stack_size(64 << 10)
+    thread = threading.Thread(target=launch_often)
+    thread.start()
+    thread.join()
+    assert len(results) == 20
+    assert (np.array(results) == expected).all()
+
+
+def test_a_huge_kernel_does_not_use_the_stack_of_the_application():
+    harness.call_fresh(run_a_huge_kernel_on_a_small_stack, env={"WEFTCL_SPECIALIZE": "never"})

@@ -21,6 +21,11 @@ void machine_initialize(void)
         "weftcl-compiler",
         /* Cores that run out of order gain nothing from a second scheduling. */
         "-disable-post-ra",
+        /* For loop-data-prefetch. Hardware follows shorter strides by itself. The distance counts instructions. */
+        "-prefetch-distance=400",
+        "-min-prefetch-stride=1024",
+        "-cache-line-size=64",
+        "-max-prefetch-iters-ahead=64",
     };
     LLVMParseCommandLineOptions(ARRAY_LEN(options), options, NULL);
 }

@@ -84,10 +84,12 @@ static void add_debug_options(struct compilation *compilation)
 
 static void add_file(struct compilation *compilation, const char *path, struct bytes content)
 {
-    char *text = ARENA_NEW(compilation->arena, char, content.size + 1);
+    char *text = ARENA_NEW(compilation->arena, char, content.size + 2);
     if (content.size)
         memcpy(text, content.data, content.size);
-    LIST_PUSH(compilation->arena, compilation->files, (struct clang_file){path, text, content.size});
+    /* On a last line with no end, such as a whole stringified program, Clang takes quadratic time to find columns. */
+    text[content.size] = '\n';
+    LIST_PUSH(compilation->arena, compilation->files, (struct clang_file){path, text, content.size + 1});
 }
 
 static void add_header(struct compilation *compilation, struct clang_file header)

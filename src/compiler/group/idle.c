@@ -87,7 +87,8 @@ static bool stays(const struct finder *f, LLVMValueRef comparison, bool outcome)
     if (predicate <= LLVMIntNE)
         return (rise & RISES_UNSIGNED) && LLVMIsAConstant(bound) && LLVMIsNull(bound) &&
                outcome == (predicate == LLVMIntNE);
-    return (rise & (predicate >= LLVMIntSGT ? RISES_SIGNED : RISES_UNSIGNED)) && outcome == (is_greater_than(predicate) != id);
+    return (rise & (predicate >= LLVMIntSGT ? RISES_SIGNED : RISES_UNSIGNED)) &&
+           outcome == (is_greater_than(predicate) != id);
 }
 
 static LLVMValueRef copy_into_test(const struct finder *f, LLVMValueRef value)

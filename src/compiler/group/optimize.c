@@ -205,4 +205,6 @@ void optimize_entry(struct group *group, LLVMValueRef entry)
                       "early-cse<memssa>," COMBINE ",simplifycfg,loop-mssa(licm),adce");
     if (is_hot(group) && group->width == 1)
         vectorize_within_items(group->pass, entry);
+    if (is_hot(group))
+        pass_run_llvm(group->pass, entry, "loop-data-prefetch");
 }

@@ -71,8 +71,9 @@ void weigh_branch(const struct pass *pass, LLVMValueRef branch, unsigned likely_
     LLVMMetadataRef weights[] = {LLVMMDStringInContext2(pass->context, tag, strlen(tag)),
                                  LLVMValueAsMetadata(constant_i32(pass, likely_side ? 1 : odds)),
                                  LLVMValueAsMetadata(constant_i32(pass, likely_side ? odds : 1))};
-    LLVMSetMetadata(branch, LLVMGetMDKindIDInContext(pass->context, "prof", strlen("prof")),
-                    LLVMMetadataAsValue(pass->context, LLVMMDNodeInContext2(pass->context, weights, ARRAY_LEN(weights))));
+    LLVMSetMetadata(
+        branch, LLVMGetMDKindIDInContext(pass->context, "prof", strlen("prof")),
+        LLVMMetadataAsValue(pass->context, LLVMMDNodeInContext2(pass->context, weights, ARRAY_LEN(weights))));
 }
 
 LLVMValueRef emit_slot(const struct pass *pass, LLVMTypeRef type)

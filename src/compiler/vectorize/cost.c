@@ -144,7 +144,8 @@ static const struct block *count_function(struct cost *e)
     double *loop_work = ARENA_NEW(e->pass->arena, double, flow->count);
     const struct block *busiest = NULL;
     for (const struct block *block = flow->blocks; block < flow->blocks + flow->count; block++) {
-        if (block->is_unlikely)
+        /* A checked kernel has one of these beside each access. */
+        if (block->is_unlikely && e->pass->variant.checks)
             continue;
         bool is_divergent = block->loop && !has_even_trips(e->shapes, block->loop);
         double weight = cost_weight(block);
@@ -154,7 +155,8 @@ static const struct block *count_function(struct cost *e)
             e->has_borders |= LLVMIsAICmpInst(instruction) && LLVMGetICmpPredicate(instruction) <= LLVMIntNE &&
                               shape_of(e->shapes, instruction).kind == SHAPE_LIKELY && !e->has_barriers;
             e->has_barriers |= calls_primitive(instruction, "barrier");
-            e->combines_lanes |= calls_primitive(instruction, "lanes_") && !calls_primitive(instruction, "lanes_ballot");
+            e->combines_lanes |=
+                calls_primitive(instruction, "lanes_") && !calls_primitive(instruction, "lanes_ballot");
         }
         e->has_uneven_loop |= is_divergent;
         e->may_spin |= block->loop && may_spin(flow, block);

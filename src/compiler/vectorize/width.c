@@ -179,14 +179,15 @@ static unsigned vectors_per_iteration(const struct cost *e, const struct block *
 }
 
 /* The count cannot know how evenly lanes finish, how branches are predicted, or what the caches hold. */
-static void name_rivals(const struct cost *e, unsigned width, unsigned limit, uint8_t rivals[KERNEL_MAX_RIVALS])
+static void name_rivals(const struct cost *e, unsigned width, unsigned limit, double pressure,
+                        uint8_t rivals[KERNEL_MAX_RIVALS])
 {
     /* Lanes are combined in an order that depends on the width, and results must not change from run to run. */
     if (e->may_spin || e->combines_lanes)
         return;
     double gain = e->lanes * e->scalar / e->vector;
     if (width == 1) {
-        rivals[gain < doubtful_loss] = (uint8_t)e->lanes;
+        rivals[gain < doubtful_loss || pressure > 2 * usable_registers(e->pass)] = (uint8_t)e->lanes;
         return;
     }
     rivals[0] = gain < doubtful_gain || e->has_uneven_loop;
@@ -216,6 +217,6 @@ unsigned vectorize_choose_width(const struct shapes *shapes, unsigned limit, uin
     unsigned width =
         e.may_spin || e.vector > bar * lanes * e.scalar ? 1 : lanes * vectors_per_iteration(&e, busiest, pressure);
     width = width < limit ? width : limit;
-    name_rivals(&e, width, limit, rivals);
+    name_rivals(&e, width, limit, pressure, rivals);
     return width;
 }

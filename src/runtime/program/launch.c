@@ -12,6 +12,7 @@
 #include "runtime/parallel.h"
 #include "runtime/program/heat.h"
 #include "runtime/program/module.h"
+#include "runtime/program/stack.h"
 #include "runtime/queue.h"
 #include "runtime/settings.h"
 
@@ -31,6 +32,7 @@ struct launch {
 struct run {
     struct kernel_launch range;
     const struct variant_code *code;
+    size_t stack_bytes;
     size_t scratch_offset;
     uint64_t first_group;
     struct task *task; /* NULL unless the kernel enqueues or was enqueued by one */
@@ -92,18 +94,35 @@ void host_assert_fail(const struct kernel_launch *launch, const char *expression
             file, line, function, ids[0], ids[1], ids[2], ids[3], ids[4], ids[5], expression);
 }
 
-/* A thread's memory holds padding, the `local` arguments, the scratch area, and padding again. */
+/* A thread's memory holds a stack if need be, padding, the `local` arguments, the scratch area, and padding again. */
+struct piece {
+    struct run *run;
+    uint64_t first;
+    uint64_t end;
+    char *memory; /* after the stack */
+};
+
+static void run_piece(void *state)
+{
+    const struct piece *piece = state;
+    struct run *run = piece->run;
+    void *local_arguments = piece->memory + KERNEL_LOCAL_PADDING;
+    void *scratch = piece->memory + run->scratch_offset;
+    if (settings.checks)
+        check_run_groups(&run->check, run->code->entry, &run->range, local_arguments, scratch, piece->first,
+                         piece->end);
+    else
+        run->code->entry(&run->range, local_arguments, scratch, piece->first, piece->end);
+}
+
 static void run_groups(void *state, uint64_t first, uint64_t end, void *memory)
 {
     struct run *run = state;
-    void *local_arguments = (char *)memory + KERNEL_LOCAL_PADDING;
-    void *scratch = (char *)memory + run->scratch_offset;
-    first += run->first_group;
-    end += run->first_group;
-    if (settings.checks)
-        check_run_groups(&run->check, run->code->entry, &run->range, local_arguments, scratch, first, end);
+    struct piece piece = {run, run->first_group + first, run->first_group + end, (char *)memory + run->stack_bytes};
+    if (run->stack_bytes)
+        stack_call(&piece, run_piece, piece.memory);
     else
-        run->code->entry(&run->range, local_arguments, scratch, first, end);
+        run_piece(&piece);
 }
 
 static struct run begin_run(const struct launch *launch, const struct variant_code *code, struct task *task)
@@ -135,11 +154,13 @@ static cl_int run_code(const struct launch *launch, const struct variant_code *c
     while (run.first_group < groups) {
         uint64_t count = groups - run.first_group;
         run.code = competes ? contest_choose(code, groups, cost_ns, device->compute_units, &count) : code;
+        run.stack_bytes = align_for_kernel(stack_bytes_for(run.code->code_bytes));
         struct parallel_loop loop = {
             .run = run_groups,
             .state = &run,
             .count = count,
-            .scratch_bytes = run.scratch_offset + kernel_scratch_bytes(&run.code->needs, range) + KERNEL_LOCAL_PADDING,
+            .scratch_bytes = run.stack_bytes + run.scratch_offset + kernel_scratch_bytes(&run.code->needs, range) +
+                             KERNEL_LOCAL_PADDING,
             .cost_ns = cost_ns,
             .flush_denormals = launch->kernel->module->option_flags & OPTION_DENORMS_ARE_ZERO,
         };

@@ -75,8 +75,10 @@ static void define(void *state, const struct loaded_symbol *symbol)
 {
     const struct binder *binder = state;
     const size_t prefix = strlen(KERNEL_ENTRY_PREFIX);
-    if (symbol->is_function)
+    if (symbol->is_function) {
         profiler_add(symbol);
+        binder->code->code_bytes += symbol->size;
+    }
     if (symbol->is_function && strncmp(symbol->name, KERNEL_ENTRY_PREFIX, prefix) == 0 &&
         strcmp(symbol->name + prefix, binder->kernel->description->name) == 0)
         binder->code->entry = (kernel_entry *)symbol->address;

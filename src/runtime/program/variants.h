@@ -14,6 +14,7 @@ struct variant_code {
     struct variant_code *next;
     kernel_entry *entry;
     struct kernel_needs needs;
+    size_t code_bytes;
     struct kernel_variant variant;
     struct contest *contest; /* of a hot variant */
     struct loaded_object object;
