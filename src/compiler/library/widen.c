@@ -50,15 +50,6 @@ bool can_widen(LLVMValueRef scalar)
     return false;
 }
 
-static LLVMValueRef build_splat(struct widener *widener, LLVMValueRef scalar)
-{
-    struct pass *pass = widener->pass;
-    LLVMValueRef poison = LLVMGetPoison(LLVMVectorType(LLVMTypeOf(scalar), widener->width));
-    LLVMValueRef first = LLVMBuildInsertElement(pass->builder, poison, scalar, constant_i32(pass, 0), "");
-    LLVMValueRef zeros = LLVMConstNull(LLVMVectorType(integer_type(pass, 32), widener->width));
-    return LLVMBuildShuffleVector(pass->builder, first, poison, zeros, "");
-}
-
 static LLVMValueRef widen_operand(struct widener *widener, LLVMValueRef instruction, unsigned index)
 {
     LLVMValueRef operand = LLVMGetOperand(instruction, index);
@@ -66,29 +57,16 @@ static LLVMValueRef widen_operand(struct widener *widener, LLVMValueRef instruct
     if (vector)
         return vector;
     bool stays_scalar = LLVMIsACallInst(instruction) && bridge_intrinsic_takes_scalar(intrinsic_of(instruction), index);
-    return stays_scalar ? operand : build_splat(widener, operand);
+    return stays_scalar ? operand : emit_splat(widener->pass, operand, widener->width);
 }
 
 static LLVMValueRef widen_instruction(struct widener *widener, LLVMValueRef instruction)
 {
-    LLVMBuilderRef builder = widener->pass->builder;
     LLVMTypeRef type = LLVMVectorType(LLVMTypeOf(instruction), widener->width);
     LLVMValueRef in[MAX_OPERANDS] = {0};
     for (unsigned i = 0; i < input_count(instruction); i++)
         in[i] = widen_operand(widener, instruction, i);
-
-    LLVMOpcode opcode = opcode_of(instruction);
-    if (LLVMIsACastInst(instruction))
-        return LLVMBuildCast(builder, opcode, in[0], type, "");
-    switch (opcode) {
-    case LLVMCall: return bridge_call_intrinsic(builder, intrinsic_of(instruction), type, in, input_count(instruction));
-    case LLVMFNeg: return LLVMBuildFNeg(builder, in[0], "");
-    case LLVMFreeze: return LLVMBuildFreeze(builder, in[0], "");
-    case LLVMICmp: return LLVMBuildICmp(builder, LLVMGetICmpPredicate(instruction), in[0], in[1], "");
-    case LLVMFCmp: return LLVMBuildFCmp(builder, LLVMGetFCmpPredicate(instruction), in[0], in[1], "");
-    case LLVMSelect: return LLVMBuildSelect(builder, in[0], in[1], in[2], "");
-    default: return LLVMBuildBinOp(builder, opcode, in[0], in[1], "");
-    }
+    return emit_elementwise(widener->pass, instruction, in, type);
 }
 
 LLVMValueRef widen(struct pass *pass, LLVMValueRef scalar, LLVMValueRef wide)
@@ -98,7 +76,7 @@ LLVMValueRef widen(struct pass *pass, LLVMValueRef scalar, LLVMValueRef wide)
     for (unsigned i = 0; i < LLVMCountParams(scalar); i++) {
         LLVMValueRef argument = LLVMGetParam(wide, i);
         if (is_number(argument))
-            argument = build_splat(&widener, argument);
+            argument = emit_splat(pass, argument, widener.width);
         map_put(pass->arena, &widener.vectors, LLVMGetParam(scalar, i), argument);
     }
 

@@ -138,6 +138,33 @@ LLVMValueRef emit_copy(const struct pass *pass, LLVMValueRef instruction, const 
     return copy;
 }
 
+LLVMValueRef emit_splat(const struct pass *pass, LLVMValueRef scalar, unsigned count)
+{
+    LLVMValueRef empty = LLVMGetPoison(LLVMVectorType(LLVMTypeOf(scalar), count));
+    LLVMValueRef first = LLVMBuildInsertElement(pass->builder, empty, scalar, constant_i64(pass, 0), "");
+    return LLVMBuildShuffleVector(pass->builder, first, empty,
+                                  LLVMConstNull(LLVMVectorType(integer_type(pass, 32), count)), "");
+}
+
+LLVMValueRef emit_elementwise(const struct pass *pass, LLVMValueRef instruction, const LLVMValueRef *in,
+                              LLVMTypeRef result)
+{
+    LLVMBuilderRef builder = pass->builder;
+    LLVMOpcode opcode = opcode_of(instruction);
+    switch (opcode) {
+    case LLVMCall:
+        return bridge_call_intrinsic(builder, intrinsic_of(instruction), result, in, input_count(instruction));
+    case LLVMFNeg: return LLVMBuildFNeg(builder, in[0], "");
+    case LLVMFreeze: return LLVMBuildFreeze(builder, in[0], "");
+    case LLVMICmp: return LLVMBuildICmp(builder, LLVMGetICmpPredicate(instruction), in[0], in[1], "");
+    case LLVMFCmp: return LLVMBuildFCmp(builder, LLVMGetFCmpPredicate(instruction), in[0], in[1], "");
+    case LLVMSelect: return LLVMBuildSelect(builder, in[0], in[1], in[2], "");
+    default:
+        return LLVMIsACastInst(instruction) ? LLVMBuildCast(builder, opcode, in[0], result, "")
+                                            : LLVMBuildBinOp(builder, opcode, in[0], in[1], "");
+    }
+}
+
 LLVMValueRef emit_intrinsic(const struct pass *pass, const char *name, LLVMTypeRef result,
                             const LLVMValueRef *arguments, unsigned count)
 {

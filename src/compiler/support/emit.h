@@ -44,6 +44,11 @@ LLVMValueRef emit_stepped(const struct pass *pass, LLVMValueRef base, LLVMValueR
 /* Inserts a copy of an instruction with other inputs. */
 LLVMValueRef emit_copy(const struct pass *pass, LLVMValueRef instruction, const LLVMValueRef *inputs);
 
+LLVMValueRef emit_splat(const struct pass *pass, LLVMValueRef scalar, unsigned count);
+/* The same arithmetic, cast, comparison, selection or intrinsic on inputs of another length, without its flags. */
+LLVMValueRef emit_elementwise(const struct pass *pass, LLVMValueRef instruction, const LLVMValueRef *in,
+                              LLVMTypeRef result);
+
 LLVMValueRef emit_intrinsic(const struct pass *pass, const char *name, LLVMTypeRef result,
                             const LLVMValueRef *arguments, unsigned count);
 /* An intrinsic such as "llvm.umin", whose operands and result have one type. */

@@ -38,22 +38,8 @@ static LLVMValueRef divide(struct widener *w, LLVMOpcode opcode, LLVMValueRef a,
 static LLVMValueRef operate(struct widener *w, LLVMValueRef instruction, const LLVMValueRef *in, LLVMTypeRef type)
 {
     LLVMOpcode opcode = opcode_of(instruction);
-    switch (opcode) {
-    case LLVMFNeg: return LLVMBuildFNeg(w->builder, in[0], "");
-    case LLVMFreeze: return LLVMBuildFreeze(w->builder, in[0], "");
-    case LLVMICmp: return LLVMBuildICmp(w->builder, LLVMGetICmpPredicate(instruction), in[0], in[1], "");
-    case LLVMFCmp: return LLVMBuildFCmp(w->builder, LLVMGetFCmpPredicate(instruction), in[0], in[1], "");
-    case LLVMSelect: return LLVMBuildSelect(w->builder, in[0], in[1], in[2], "");
-    case LLVMUDiv:
-    case LLVMSDiv:
-    case LLVMURem:
-    case LLVMSRem: return divide(w, opcode, in[0], in[1]);
-    case LLVMCall:
-        return bridge_call_intrinsic(w->builder, intrinsic_of(instruction), type, in, input_count(instruction));
-    default:
-        return LLVMIsACastInst(instruction) ? LLVMBuildCast(w->builder, opcode, in[0], type, "")
-                                            : LLVMBuildBinOp(w->builder, opcode, in[0], in[1], "");
-    }
+    bool divides = opcode == LLVMUDiv || opcode == LLVMSDiv || opcode == LLVMURem || opcode == LLVMSRem;
+    return divides ? divide(w, opcode, in[0], in[1]) : emit_elementwise(w->pass, instruction, in, type);
 }
 
 static bool stays_scalar(struct widener *w, LLVMValueRef instruction, unsigned operand)

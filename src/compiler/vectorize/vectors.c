@@ -10,9 +10,7 @@ LLVMTypeRef wide_type(const struct widener *w, LLVMTypeRef scalar)
 
 LLVMValueRef splat(struct widener *w, LLVMValueRef scalar)
 {
-    LLVMValueRef empty = LLVMGetPoison(wide_type(w, LLVMTypeOf(scalar)));
-    LLVMValueRef first = LLVMBuildInsertElement(w->builder, empty, scalar, constant_i64(w->pass, 0), "");
-    return LLVMBuildShuffleVector(w->builder, first, empty, LLVMConstNull(wide_type(w, integer_type(w->pass, 32))), "");
+    return emit_splat(w->pass, scalar, w->width);
 }
 
 LLVMValueRef lane_steps(struct widener *w, LLVMTypeRef scalar, int64_t stride)
