@@ -106,13 +106,19 @@ static bool summon_resident(struct summons *summons)
     return true;
 }
 
+/* Whether the caller is to have oneTBB loaded. */
+static bool claim_load(void)
+{
+    if (scheduler.lender != LENDER_UNTRIED || this_thread.is_worker)
+        return false;
+    scheduler.lender = LENDER_LOADING;
+    scheduler.load_deadline_ns = os_now_ns() + LOAD_PATIENCE_NS;
+    return true;
+}
+
 static bool summon_borrowed(struct summons *summons)
 {
-    if (scheduler.lender == LENDER_UNTRIED && !this_thread.is_worker) {
-        scheduler.lender = LENDER_LOADING;
-        scheduler.load_deadline_ns = os_now_ns() + LOAD_PATIENCE_NS;
-        summons->loads_lender = true;
-    }
+    summons->loads_lender |= claim_load();
     if (scheduler.lender != LENDER_READY || scheduler.borrowed >= scheduler.thread_limit - 1)
         return false;
     scheduler.borrowed++;
@@ -424,6 +430,18 @@ void scheduler_wait(cl_event event, bool with_earlier)
     scheduler.awake--;
     summon_and_unlock(0);
     latch_sleep(&event->retired);
+}
+
+void scheduler_expect_loop(void)
+{
+    os_lock(&scheduler.lock);
+    bool loads = scheduler.thread_limit > 1 && claim_load();
+    os_unlock(&scheduler.lock);
+    if (!loads)
+        return;
+    if (!start_thread(loader_main))
+        cancel_summons(0, 0, true);
+    await_load();
 }
 
 void scheduler_occupy(void)

@@ -27,6 +27,9 @@ void scheduler_run_here(cl_event event);
  */
 void scheduler_wait(cl_event event, bool with_earlier);
 
+/* Gets the threads ready for a loop that is yet to run. The worker that may come to run it could not. */
+void scheduler_expect_loop(void);
+
 /* Between these two, other work such as a background compile counts as a thread that is awake. */
 void scheduler_occupy(void);
 void scheduler_vacate(void);

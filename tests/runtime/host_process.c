@@ -249,15 +249,30 @@ static void many_threads(void)
 }
 
 /* Each group waits for the other, so this ends only if two threads run them. */
-static void uses_two_threads(void)
+/* The launch ends only if two threads run it at once. */
+static cl_event enqueue_meeting(void)
 {
     cl_kernel kernel = kernel_from("kernel void meet(volatile global int *arrived) {"
                                    "    atomic_inc(arrived);"
                                    "    while (atomic_add(arrived, 0) < get_num_groups(0)); }");
     cl_mem arrived = zeroed_buffer(sizeof(int));
     SUCCEEDS(clSetKernelArg(kernel, 0, sizeof arrived, &arrived));
-    SUCCEEDS(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){2}, &(size_t){1}, NO_EVENTS));
+    cl_event event;
+    SUCCEEDS(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){2}, &(size_t){1}, 0, NULL, &event));
+    return event;
+}
+
+static void uses_two_threads(void)
+{
+    enqueue_meeting();
     SUCCEEDS(clFinish(queue));
+}
+
+static void uses_two_threads_unawaited(void)
+{
+    atomic_int done = 0;
+    SUCCEEDS(clSetEventCallback(enqueue_meeting(), CL_COMPLETE, raise_flag, &done));
+    await_value(&done, 1);
 }
 
 int main(int argc, char **argv)
@@ -273,6 +288,7 @@ int main(int argc, char **argv)
         {"reports_affinity", reports_affinity},
         {"many_threads", many_threads},
         {"uses_two_threads", uses_two_threads},
+        {"uses_two_threads_unawaited", uses_two_threads_unawaited},
         {0},
     };
     return run_case(argc, argv, cases);

@@ -25,6 +25,7 @@ needs_two_cpus = pytest.mark.skipif(len(CPUS) < 2, reason="needs two CPUs")
         "keeps_descriptors_and_locale",
         "many_threads",
         "uses_two_threads",
+        "uses_two_threads_unawaited",
     ],
 )
 def test_host(case, threads):

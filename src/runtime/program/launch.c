@@ -14,9 +14,10 @@
 #include "runtime/program/module.h"
 #include "runtime/program/stack.h"
 #include "runtime/queue.h"
+#include "runtime/scheduler.h"
 #include "runtime/settings.h"
 
-enum { DEFAULT_PRIVATE_BYTES = 64 << 20, STEADY_LAUNCHES = 8, NOISE_NS = 500 };
+enum { DEFAULT_PRIVATE_BYTES = 64 << 20, STEADY_LAUNCHES = 8, NOISE_NS = 500, LONG_LAUNCH_NS = 100000 };
 
 /* One allocation, which ends with the argument block. */
 struct launch {
@@ -43,6 +44,11 @@ struct run {
 static uint64_t align_for_kernel(uint64_t value)
 {
     return (value + KERNEL_MEMORY_ALIGNMENT - 1) & -(uint64_t)KERNEL_MEMORY_ALIGNMENT;
+}
+
+static uint64_t group_count(const struct kernel_launch *range)
+{
+    return range->group_count[0] * range->group_count[1] * range->group_count[2];
 }
 
 static uint64_t expected_ns(const struct launch *launch)
@@ -148,7 +154,7 @@ static cl_int run_code(const struct launch *launch, const struct variant_code *c
     struct run run = begin_run(launch, code, task);
     const struct kernel_launch *range = &run.range;
     run.range.host = &run;
-    uint64_t groups = range->group_count[0] * range->group_count[1] * range->group_count[2];
+    uint64_t groups = group_count(range);
     uint64_t cost_ns = expected_ns(launch);
     bool competes = (code->variant.flags & VARIANT_HOT) && settings.specialize == SPECIALIZE_HOT;
     while (run.first_group < groups) {
@@ -318,6 +324,8 @@ cl_int launch_create(struct compiled_kernel *kernel, struct arguments arguments,
         command_release(&launch->command);
         return error;
     }
+    if (expected_ns(launch) >= LONG_LAUNCH_NS && group_count(&launch->range) > 1)
+        scheduler_expect_loop();
     bool may_wait_for_host = shared && (description->traits & KERNEL_MAY_WAIT);
     if (!may_wait_for_host && !(description->traits & KERNEL_ENQUEUES))
         launch->command.cost_ns = expected_ns(launch);
