@@ -1,10 +1,11 @@
 /*
  * What a small job costs. `launches STEPS` stops after finding the device (1), after a first checked launch (2), or
- * after timing many (3), which prints JSON lines like those of probe.py.
+ * after timing many (3). The last two print JSON lines like those of probe.py.
  */
 #include <CL/cl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 enum { ITEMS = 64, REPEATS = 10000 };
@@ -44,6 +45,19 @@ static cl_kernel build_kernel(cl_context context)
     return kernel;
 }
 
+/* getrusage() would count what the parent had before the exec. */
+static void print_peak_memory(void)
+{
+    static const char field[] = "VmHWM:";
+    char line[256];
+    FILE *status = fopen("/proc/self/status", "r");
+    while (status && fgets(line, sizeof line, status))
+        if (strncmp(line, field, strlen(field)) == 0)
+            printf("[\"memory\", \"peak with a cached kernel\", %ld]\n", 1024 * strtol(line + strlen(field), NULL, 10));
+    if (status)
+        fclose(status);
+}
+
 int main(int argc, char **argv)
 {
     long steps = argc > 1 ? strtol(argv[1], NULL, 10) : 3;
@@ -73,5 +87,7 @@ int main(int argc, char **argv)
     for (int i = 0; i < ITEMS; i++)
         if (counts[i] != (steps == 3 ? 1 + 2 * REPEATS : 1))
             return EXIT_FAILURE;
+    if (steps == 2)
+        print_peak_memory();
     return EXIT_SUCCESS;
 }

@@ -19,9 +19,17 @@ import chart
 
 HERE = Path(__file__).resolve().parent
 GROUPS = ["streams", "dense", "functions", "barriers", "irregular", "untuned"]
-OTHER_PARTS = ["launches", "copies", "scaling"]
+OTHER_PARTS = ["launches", "copies", "scaling", "checks"]
 COMPUTE_BOUND = ["block_cipher", "coulomb_grid", "fourier_sums"]
-UNITS = {"run": "ms", "compile": "ms", "start-up": "ms", "launches": "us", "copies": "ms", "one core": "ms"}
+UNITS = {
+    "run": "ms",
+    "compile": "ms",
+    "start-up": "ms",
+    "launches": "us",
+    "memory": "MB",
+    "copies": "ms",
+    "one core": "ms",
+}
 
 
 @dataclass(frozen=True)
@@ -32,7 +40,7 @@ class Runtime:
 
 
 class Figures:
-    """The best time in seconds by table, row and runtime. A runtime that ever fails a row has none there."""
+    """The best time in seconds, or size in bytes, by table, row and runtime. A runtime that ever fails a row has none there."""
 
     def __init__(self, runtimes: list[Runtime], rounds: int) -> None:
         self.runtimes, self.rounds = runtimes, rounds
@@ -54,7 +62,7 @@ class Figures:
         }
 
     def show(self, table: str) -> None:
-        scale = {"ms": 1e3, "us": 1e6}[UNITS[table]]
+        scale = {"ms": 1e3, "us": 1e6, "MB": 1e-6}[UNITS[table]]
         print(
             f"\n| {table}, {UNITS[table]} |",
             *(f"{runtime.name} |" for runtime in self.runtimes),
@@ -98,6 +106,8 @@ def measure_launches(figures: Figures, runtime: Runtime, program: Path) -> None:
             start = time.perf_counter()
             if run_on(runtime, [program, steps], cache).returncode == 0:
                 figures.add(runtime, "start-up", row, time.perf_counter() - start)
+        for line in run_on(runtime, [program, 2], cache).stdout.splitlines():
+            figures.add(runtime, *json.loads(line))
     for figure in collect(runtime, [program, 3]):
         figures.add(runtime, *figure)
 
@@ -109,6 +119,9 @@ def measure_round(figures: Figures, runtime: Runtime, jobs: list[Path], parts: l
     if "scaling" in parts and (scaled := [job for job in jobs if job.stem in COMPUTE_BOUND]):
         alone = collect(runtime, ["taskset", "--cpu-list", min(os.sched_getaffinity(0)), *probe, *scaled])
         found += [("one core", row, seconds) for table, row, seconds in alone if table == "run"]
+    if "checks" in parts and runtime is figures.runtimes[0] and jobs:
+        checked = collect(runtime, ["env", "WEFTCL_CHECK=bounds", *probe, *jobs])
+        found += [("checked", row, seconds) for table, row, seconds in checked if table == "run"]
     for figure in found:
         figures.add(runtime, *figure)
     if "launches" in parts:
@@ -137,6 +150,11 @@ def report(figures: Figures, groups: dict[str, list[Path]], chart_path: Path | N
     for row in figures.times.get("one core", {}):
         speedup = figures.best("one core", row)[0] / figures.best("run", row)[0]
         print(f"\n{row} runs {speedup:.2f} times as fast on {len(os.sched_getaffinity(0))} cores as on one.", end="")
+    if rows_checked := figures.times.get("checked"):
+        costs = (figures.best("checked", row)[0] / figures.best("run", row)[0] for row in rows_checked)
+        print(
+            f"\nWith WEFTCL_CHECK=bounds the kernels take {statistics.geometric_mean(costs):.2f} times as long.", end=""
+        )
     print()
     if chart_path:
         rows = {
@@ -175,7 +193,7 @@ def main() -> int:
                 print(f"round {done + 1} of {options.rounds}: {runtime.name}", file=sys.stderr)
                 measure_round(figures, runtime, jobs, parts, launches)
     report(figures, groups, options.chart)
-    rows = [("run", job.stem) for job in jobs] + [
+    rows = [(table, job.stem) for job in jobs for table in ["run", "checked"][: 1 + ("checks" in parts)]] + [
         (table, row) for table, names in figures.times.items() for row in names
     ]
     return any(math.isinf(figures.best(*row)[0]) for row in rows)

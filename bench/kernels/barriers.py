@@ -127,4 +127,52 @@ def tiny_groups() -> Job:
     return Job(source, blocks - blocks.mean((1, 3), keepdims=True), [image], (n, n), (4, 4))
 
 
-JOBS = [row_softmax, blur_with_halo, blocked_product, sweep_scan, tiny_groups]
+def walsh_transform() -> Job:
+    n = 1 << 20
+    values = whole(n, below=100)
+    source = """
+    kernel void transform(global int *out, global const int *in, int length) {
+        local int v[512];
+        int me = get_local_id(0), base = get_group_id(0) * length;
+        v[me] = in[base + me];
+        v[me + length / 2] = in[base + me + length / 2];
+        for (int gap = length / 2; gap; gap >>= 1) {
+            barrier(CLK_LOCAL_MEM_FENCE);
+            int low = 2 * me - (me & (gap - 1)), a = v[low], b = v[low + gap];
+            v[low] = a + b;
+            v[low + gap] = a - b;
+        }
+        barrier(CLK_LOCAL_MEM_FENCE);
+        out[base + me] = v[me];
+        out[base + me + length / 2] = v[me + length / 2];
+    }"""
+    answer = values
+    for gap in 2 ** np.arange(9):
+        a, b = answer.reshape(-1, 2, gap).transpose(1, 0, 2)
+        answer = np.stack([a + b, a - b], 1).ravel()
+    return Job(source, answer, [values, 512], (n // 2,), (256,))
+
+
+def group_argmax() -> Job:
+    n = 1 << 21
+    values = reals(n)
+    source = """
+    kernel void argmax(global uint *out, global const float *in) {
+        local float best[128];
+        local uint where[128];
+        uint me = get_local_id(0);
+        best[me] = in[get_global_id(0)];
+        where[me] = me;
+        for (uint gap = 1; gap < 128; gap *= 2) {
+            barrier(CLK_LOCAL_MEM_FENCE);
+            if (me % (2 * gap) == 0 && best[me + gap] > best[me]) {
+                best[me] = best[me + gap];
+                where[me] = where[me + gap];
+            }
+        }
+        if (me == 0) out[get_group_id(0)] = where[0];
+    }"""
+    return Job(source, values.reshape(-1, 128).argmax(1).astype(np.uint32), [values], (n,), (128,))
+
+
+JOBS = [row_softmax, blur_with_halo, blocked_product, sweep_scan, tiny_groups, walsh_transform, group_argmax]

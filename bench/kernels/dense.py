@@ -85,4 +85,34 @@ def block_cipher() -> Job:
     return Job(source, np.stack([x, y], 1), [blocks, key], (n,))
 
 
-JOBS = [matrix_vector, register_tiles, fir_filter, coulomb_grid, block_cipher]
+def shortest_paths() -> Job:
+    n = 384
+    d = whole(n, n, below=1000)
+    source = """
+    kernel void relax(global int *out, global const int *d, int n) {
+        size_t to = get_global_id(0), from = get_global_id(1);
+        int best = d[from * n + to];
+        for (int via = 0; via < n; via++) best = min(best, d[from * n + via] + d[via * n + to]);
+        out[from * n + to] = best;
+    }"""
+    return Job(source, np.minimum(d, np.array([(row[:, None] + d).min(0) for row in d])), [d, n], (n, n), (8, 8))
+
+
+def lorenz_ensemble() -> Job:
+    n, steps = 16384, 200
+    start = reals(3, n, dtype=np.float64)
+    source = """
+    kernel void integrate(global double *out, global const double *start, int steps) {
+        size_t i = get_global_id(0), n = get_global_size(0);
+        double3 p = (double3)(start[i], start[n + i], start[2 * n + i]);
+        for (int s = 0; s < steps; s++)
+            p += 0.002 * (double3)(10 * (p.y - p.x), p.x * (28 - p.z) - p.y, p.x * p.y - 2.5 * p.z);
+        out[i] = p.x + p.y + p.z;
+    }"""
+    p = start.copy()
+    for _ in range(steps):
+        p = p + 0.002 * np.array([10 * (p[1] - p[0]), p[0] * (28 - p[2]) - p[1], p[0] * p[1] - 2.5 * p[2]])
+    return Job(source, p.sum(0), [start, steps], (n,), tolerance=1e-11)
+
+
+JOBS = [matrix_vector, register_tiles, fir_filter, coulomb_grid, block_cipher, shortest_paths, lorenz_ensemble]

@@ -63,4 +63,30 @@ def shade_pixels() -> Job:
     return Job(source, answer, [normals], (n,))
 
 
-JOBS = [activations, great_circles, fourier_sums, shade_pixels]
+def normal_deviates() -> Job:
+    n = 1 << 20
+    u = reals(n, 2, low=0.001)
+    source = """
+    kernel void transform(global float2 *out, global const float2 *in) {
+        float2 u = in[get_global_id(0)];
+        float cosine, sine = sincos(2 * M_PI_F * u.y, &cosine);
+        out[get_global_id(0)] = sqrt(-2 * log(u.x)) * (float2)(cosine, sine);
+    }"""
+    answer = np.sqrt(-2 * np.log(u[:, 0])) * np.exp(2j * np.pi * u[:, 1])
+    return Job(source, answer.astype(np.complex64).view(np.float32).reshape(n, 2), [u], (n,))
+
+
+def reaction_rates() -> Job:
+    n = 1 << 18
+    heat = reals(n, low=300, high=3000, dtype=np.float64)
+    source = """
+    kernel void rates(global double *out, global const double *heat) {
+        double t = heat[get_global_id(0)], sum = 0;
+        for (int r = 1; r <= 3; r++) sum += pow(t, 0.4 * r) * exp(-900.0 * r / t);
+        out[get_global_id(0)] = log10(sum);
+    }"""
+    answer = np.log10(sum(heat ** (0.4 * r) * np.exp(-900.0 * r / heat) for r in (1, 2, 3)))
+    return Job(source, answer, [heat], (n,), tolerance=1e-13)
+
+
+JOBS = [activations, great_circles, fourier_sums, shade_pixels, normal_deviates, reaction_rates]

@@ -104,4 +104,37 @@ def private_counts() -> Job:
     return Job(source, np.array([np.bincount(column).argmax() for column in data.T], np.int32), [data, length], (n,))
 
 
-JOBS = [collatz_steps, table_checksums, decision_forest, edit_distances, private_counts]
+def common_divisors() -> Job:
+    n = 1 << 17
+    a, b = whole(2, n, below=2**31, dtype=np.uint32)
+    source = """
+    kernel void gcd(global uint *out, global const uint *left, global const uint *right) {
+        uint a = left[get_global_id(0)], b = right[get_global_id(0)];
+        while (b) { uint rest = a % b; a = b; b = rest; }
+        out[get_global_id(0)] = a;
+    }"""
+    return Job(source, np.gcd(a, b), [a, b], (n,), (64,))
+
+
+def hash_lookups() -> Job:
+    n, slots = 1 << 18, 1 << 16
+    table = np.full(slots, -1, np.int32)
+    for key in range(0, 60000, 2):
+        slot = key * 2654435761 % 2**32 >> 16
+        while table[slot] >= 0:
+            slot = (slot + 1) % slots
+        table[slot] = key
+    keys = whole(n, below=60000)
+    source = """
+    kernel void contains(global int *out, global const int *table, global const int *keys) {
+        int key = keys[get_global_id(0)];
+        for (uint slot = key * 2654435761u >> 16;; slot = (slot + 1) & 0xffff) {
+            if (table[slot] == key) { out[get_global_id(0)] = 1; return; }
+            if (table[slot] < 0) break;
+        }
+        out[get_global_id(0)] = 0;
+    }"""
+    return Job(source, 1 - keys % 2, [table, keys], (n,))
+
+
+JOBS = [collatz_steps, table_checksums, decision_forest, edit_distances, private_counts, common_divisors, hash_lookups]

@@ -91,4 +91,55 @@ def scale_float4() -> Job:
     return Job(source, a * 1.5 + b, [a, b], (n,), (64,))
 
 
-JOBS = [generated_elementwise, periodic_laplacian, move_particles, blend_pixels, sobel_bytes, scale_float4]
+def complex_product() -> Job:
+    n = 1_500_000
+    a, b = reals(2, n, 2)
+    source = """
+    typedef struct { float real, imaginary; } complex_number;
+    kernel void multiply(global complex_number *z, global const complex_number *x, global const complex_number *y,
+                         uint n) {
+        uint i = get_group_id(0) * get_local_size(0) + get_local_id(0);
+        if (i >= n) return;
+        z[i].real = x[i].real * y[i].real - x[i].imaginary * y[i].imaginary;
+        z[i].imaginary = x[i].real * y[i].imaginary + x[i].imaginary * y[i].real;
+    }"""
+    return Job(source, (a.view(np.complex64) * b.view(np.complex64)).view(np.float32), [a, b, n], (1_500_160,), (256,))
+
+
+def game_of_life() -> Job:
+    n = 1024
+    cells = whole(n, n, below=2, dtype=np.uint8)
+    source = """
+    kernel void step_once(global uchar *next, global const uchar *cells, int n) {
+        int x = get_global_id(0), y = get_global_id(1), alive = 0;
+        for (int dy = -1; dy <= 1; dy++)
+            for (int dx = -1; dx <= 1; dx++)
+                if (dx || dy) alive += cells[(y + dy + n) % n * n + (x + dx + n) % n];
+        next[y * n + x] = alive == 3 || (alive == 2 && cells[y * n + x]);
+    }"""
+    alive = sum(np.roll(cells, (dy, dx), (0, 1)) for dy in (-1, 0, 1) for dx in (-1, 0, 1)) - cells
+    return Job(source, ((alive == 3) | (alive == 2) & (cells == 1)).astype(np.uint8), [cells, n], (n, n), (16, 16))
+
+
+def rows_first() -> Job:
+    n = 2048
+    a = reals(n, n)
+    source = """
+    kernel void difference(global float *out, global const float *a, int n) {
+        int row = get_global_id(0), column = get_global_id(1);
+        out[row * n + column] = a[row * n + column] - a[max(row - 1, 0) * n + column];
+    }"""
+    return Job(source, np.diff(a, axis=0, prepend=a[:1]), [a, n], (n, n), (16, 16))
+
+
+JOBS = [
+    generated_elementwise,
+    periodic_laplacian,
+    move_particles,
+    blend_pixels,
+    sobel_bytes,
+    scale_float4,
+    complex_product,
+    game_of_life,
+    rows_first,
+]

@@ -5,174 +5,188 @@ import numpy as np
 from job import Job, reals, whole
 
 
-def complex_product() -> Job:
-    n = 1_500_000
-    a, b = reals(2, n, 2)
-    source = """
-    typedef struct { float real, imaginary; } complex_number;
-    kernel void multiply(global complex_number *z, global const complex_number *x, global const complex_number *y,
-                         uint n) {
-        uint i = get_group_id(0) * get_local_size(0) + get_local_id(0);
-        if (i >= n) return;
-        z[i].real = x[i].real * y[i].real - x[i].imaginary * y[i].imaginary;
-        z[i].imaginary = x[i].real * y[i].imaginary + x[i].imaginary * y[i].real;
-    }"""
-    return Job(source, (a.view(np.complex64) * b.view(np.complex64)).view(np.float32), [a, b, n], (1_500_160,), (256,))
-
-
-def game_of_life() -> Job:
-    n = 1024
-    cells = whole(n, n, below=2, dtype=np.uint8)
-    source = """
-    kernel void step_once(global uchar *next, global const uchar *cells, int n) {
-        int x = get_global_id(0), y = get_global_id(1), alive = 0;
-        for (int dy = -1; dy <= 1; dy++)
-            for (int dx = -1; dx <= 1; dx++)
-                if (dx || dy) alive += cells[(y + dy + n) % n * n + (x + dx + n) % n];
-        next[y * n + x] = alive == 3 || (alive == 2 && cells[y * n + x]);
-    }"""
-    alive = sum(np.roll(cells, (dy, dx), (0, 1)) for dy in (-1, 0, 1) for dx in (-1, 0, 1)) - cells
-    return Job(source, ((alive == 3) | (alive == 2) & (cells == 1)).astype(np.uint8), [cells, n], (n, n), (16, 16))
-
-
-def shortest_paths() -> Job:
-    n = 384
-    d = whole(n, n, below=1000)
-    source = """
-    kernel void relax(global int *out, global const int *d, int n) {
-        size_t to = get_global_id(0), from = get_global_id(1);
-        int best = d[from * n + to];
-        for (int via = 0; via < n; via++) best = min(best, d[from * n + via] + d[via * n + to]);
-        out[from * n + to] = best;
-    }"""
-    return Job(source, np.minimum(d, np.array([(row[:, None] + d).min(0) for row in d])), [d, n], (n, n), (8, 8))
-
-
-def lorenz_ensemble() -> Job:
-    n, steps = 16384, 200
-    start = reals(3, n, dtype=np.float64)
-    source = """
-    kernel void integrate(global double *out, global const double *start, int steps) {
-        size_t i = get_global_id(0), n = get_global_size(0);
-        double3 p = (double3)(start[i], start[n + i], start[2 * n + i]);
-        for (int s = 0; s < steps; s++)
-            p += 0.002 * (double3)(10 * (p.y - p.x), p.x * (28 - p.z) - p.y, p.x * p.y - 2.5 * p.z);
-        out[i] = p.x + p.y + p.z;
-    }"""
-    p = start.copy()
-    for _ in range(steps):
-        p = p + 0.002 * np.array([10 * (p[1] - p[0]), p[0] * (28 - p[2]) - p[1], p[0] * p[1] - 2.5 * p[2]])
-    return Job(source, p.sum(0), [start, steps], (n,), tolerance=1e-11)
-
-
-def normal_deviates() -> Job:
+def channel_flow() -> Job:
     n = 1 << 20
-    u = reals(n, 2, low=0.001)
+    cells = reals(n, 3, low=1, high=2, dtype=np.float64)
     source = """
-    kernel void transform(global float2 *out, global const float2 *in) {
-        float2 u = in[get_global_id(0)];
-        float cosine, sine = sincos(2 * M_PI_F * u.y, &cosine);
-        out[get_global_id(0)] = sqrt(-2 * log(u.x)) * (float2)(cosine, sine);
+    typedef struct { double depth, flow, bed; } cell;
+    kernel void advance(global cell *next, global const cell *now, uint n) {
+        uint i = get_global_id(0);
+        cell left = now[i == 0 ? n - 1 : i - 1], right = now[i + 1 == n ? 0 : i + 1];
+        next[i] = (cell){(left.depth + right.depth) / 2 - 0.1 * (right.flow - left.flow),
+                         (left.flow + right.flow) / 2 - 0.1 * (right.bed - left.bed), now[i].bed};
     }"""
-    answer = np.sqrt(-2 * np.log(u[:, 0])) * np.exp(2j * np.pi * u[:, 1])
-    return Job(source, answer.astype(np.complex64).view(np.float32).reshape(n, 2), [u], (n,))
+    left, right = np.roll(cells, 1, 0), np.roll(cells, -1, 0)
+    answer = cells.copy()
+    answer[:, :2] = (left + right)[:, :2] / 2 - 0.1 * (right - left)[:, 1:]
+    return Job(source, answer, [cells, n], (n,), (128,), tolerance=1e-13)
 
 
-def reaction_rates() -> Job:
+def green_from_mosaic() -> Job:
+    n = 1536
+    raw = whole(n + 2, n + 2, below=4096, dtype=np.uint16)
+    source = """
+    kernel void green(global ushort *out, global const ushort *raw, int n) {
+        int x = get_global_id(0), y = get_global_id(1), pitch = n + 2;
+        global const ushort *p = raw + (y + 1) * pitch + x + 1;
+        if ((x ^ y) & 1) out[y * n + x] = *p;
+        else if (abs_diff(p[-1], p[1]) < abs_diff(p[-pitch], p[pitch])) out[y * n + x] = rhadd(p[-1], p[1]);
+        else out[y * n + x] = rhadd(p[-pitch], p[pitch]);
+    }"""
+    r = raw.astype(np.int32)
+    west, east, north, south = r[1:-1, :-2], r[1:-1, 2:], r[:-2, 1:-1], r[2:, 1:-1]
+    guess = np.where(abs(west - east) < abs(north - south), west + east + 1, north + south + 1) >> 1
+    answer = np.where(np.indices((n, n)).sum(0) & 1, r[1:-1, 1:-1], guess)
+    return Job(source, answer.astype(np.uint16), [raw, n], (n, n), (32, 4))
+
+
+def covariances() -> Job:
+    samples, n = 600, 256
+    data = reals(samples, n, dtype=np.float64)
+    source = """
+    kernel void covary(global double *out, global const double *data, global const double *mean, int samples) {
+        size_t a = get_global_id(1), b = get_global_id(0), n = get_global_size(0);
+        double sum = 0;
+        for (size_t s = 0; s < samples; s++) sum += (data[s * n + a] - mean[a]) * (data[s * n + b] - mean[b]);
+        out[a * n + b] = sum / (samples - 1);
+    }"""
+    return Job(source, np.cov(data.T), [data, data.mean(0), samples], (n, n), (16, 4), tolerance=1e-12)
+
+
+def chebyshev_series() -> Job:
+    n, terms = 1 << 18, 96
+    x, weights = reals(n, low=-1), reals(terms, low=-1) / np.arange(1, terms + 1, dtype=np.float32)
+    source = """
+    kernel void evaluate(global float *out, global const float *in, constant float *weights, int terms) {
+        float x = in[get_global_id(0)], near = 0, far = 0;
+        for (int k = terms - 1; k > 0; k--) { float next = 2 * x * near - far + weights[k]; far = near; near = next; }
+        out[get_global_id(0)] = x * near - far + weights[0];
+    }"""
+    answer = np.polynomial.chebyshev.chebval(x.astype(np.float64), weights).astype(np.float32)
+    return Job(source, answer, [x, weights, terms], (n,), (64,), tolerance=1e-3)
+
+
+def sun_positions() -> Job:
+    n = 1 << 19
+    latitude, day = reals(n, low=-1), reals(n, high=365)
+    source = """
+    kernel void daylight(global float *out, global const float *latitude, global const float *day) {
+        size_t i = get_global_id(0);
+        float tilt = asin(0.3978f * sinpi(2 * (day[i] - 81) / 365));
+        out[i] = 24 * acospi(clamp(-tan(latitude[i]) * tan(tilt), -1.0f, 1.0f));
+    }"""
+    tilt = np.arcsin(0.3978 * np.sin(2 * np.pi * (day - 81) / 365))
+    answer = 24 / np.pi * np.arccos(-np.tan(latitude) * np.tan(tilt))
+    return Job(source, answer.astype(np.float32), [latitude, day], (n,))
+
+
+def mixture_likelihoods() -> Job:
+    n, parts = 1 << 17, 6
+    x, means = reals(n, low=-4, high=4, dtype=np.float64), reals(parts, low=-3, high=3, dtype=np.float64)
+    source = """
+    double log_add(double a, double b) { return fmax(a, b) + log1p(exp(-fabs(a - b))); }
+    kernel void score(global double *out, global const double *x, global const double *means, int parts) {
+        double total = -INFINITY;
+        for (int p = 0; p < parts; p++) total = log_add(total, -0.5 * pown(x[get_global_id(0)] - means[p], 2));
+        out[get_global_id(0)] = total;
+    }"""
+    answer = np.logaddexp.reduce(-0.5 * (x - means[:, None]) ** 2)
+    return Job(source, answer, [x, means, parts], (n,), tolerance=1e-13)
+
+
+def radix_splits() -> Job:
     n = 1 << 18
-    heat = reals(n, low=300, high=3000, dtype=np.float64)
+    keys = whole(n, below=16, dtype=np.uint32)
     source = """
-    kernel void rates(global double *out, global const double *heat) {
-        double t = heat[get_global_id(0)], sum = 0;
-        for (int r = 1; r <= 3; r++) sum += pow(t, 0.4 * r) * exp(-900.0 * r / t);
-        out[get_global_id(0)] = log10(sum);
-    }"""
-    answer = np.log10(sum(heat ** (0.4 * r) * np.exp(-900.0 * r / heat) for r in (1, 2, 3)))
-    return Job(source, answer, [heat], (n,), tolerance=1e-13)
-
-
-def walsh_transform() -> Job:
-    n = 1 << 20
-    values = whole(n, below=100)
-    source = """
-    kernel void transform(global int *out, global const int *in, int length) {
-        local int v[512];
-        int me = get_local_id(0), base = get_group_id(0) * length;
-        v[me] = in[base + me];
-        v[me + length / 2] = in[base + me + length / 2];
-        for (int gap = length / 2; gap; gap >>= 1) {
+    uint count_before(local uint *sums, uint value) {
+        uint me = get_local_id(0);
+        sums[me] = 0;
+        sums[128 + me] = value;
+        for (uint gap = 1; gap < 128; gap <<= 1) {
             barrier(CLK_LOCAL_MEM_FENCE);
-            int low = 2 * me - (me & (gap - 1)), a = v[low], b = v[low + gap];
-            v[low] = a + b;
-            v[low + gap] = a - b;
+            uint sum = sums[128 + me] + sums[128 + me - gap];
+            barrier(CLK_LOCAL_MEM_FENCE);
+            sums[128 + me] = sum;
         }
         barrier(CLK_LOCAL_MEM_FENCE);
-        out[base + me] = v[me];
-        out[base + me + length / 2] = v[me + length / 2];
-    }"""
-    answer = values
-    for gap in 2 ** np.arange(9):
-        a, b = answer.reshape(-1, 2, gap).transpose(1, 0, 2)
-        answer = np.stack([a + b, a - b], 1).ravel()
-    return Job(source, answer, [values, 512], (n // 2,), (256,))
-
-
-def group_argmax() -> Job:
-    n = 1 << 21
-    values = reals(n)
-    source = """
-    kernel void argmax(global uint *out, global const float *in) {
-        local float best[128];
-        local uint where[128];
-        uint me = get_local_id(0);
-        best[me] = in[get_global_id(0)];
-        where[me] = me;
-        for (uint gap = 1; gap < 128; gap *= 2) {
+        return sums[128 + me] - value;
+    }
+    kernel void sort(global uint *out, global const uint *in) {
+        local uint sums[256], keys[128];
+        uint me = get_local_id(0), key = in[get_global_id(0)];
+        for (uint bit = 0; bit < 4; bit++) {
+            uint is_set = key >> bit & 1, clear_before = count_before(sums, !is_set);
+            keys[is_set ? sums[255] + me - clear_before : clear_before] = key;
             barrier(CLK_LOCAL_MEM_FENCE);
-            if (me % (2 * gap) == 0 && best[me + gap] > best[me]) {
-                best[me] = best[me + gap];
-                where[me] = where[me + gap];
-            }
+            key = keys[me];
         }
-        if (me == 0) out[get_group_id(0)] = where[0];
+        out[get_global_id(0)] = key;
     }"""
-    return Job(source, values.reshape(-1, 128).argmax(1).astype(np.uint32), [values], (n,), (128,))
+    return Job(source, np.sort(keys.reshape(-1, 128)).ravel(), [keys], (n,), (128,))
 
 
-def common_divisors() -> Job:
-    n = 1 << 17
-    a, b = whole(2, n, below=2**31, dtype=np.uint32)
+def relaxed_tiles() -> Job:
+    n, sweeps = 720, 12
+    a = reals(n, n)
     source = """
-    kernel void gcd(global uint *out, global const uint *left, global const uint *right) {
-        uint a = left[get_global_id(0)], b = right[get_global_id(0)];
-        while (b) { uint rest = a % b; a = b; b = rest; }
-        out[get_global_id(0)] = a;
-    }"""
-    return Job(source, np.gcd(a, b), [a, b], (n,), (64,))
-
-
-def hash_lookups() -> Job:
-    n, slots = 1 << 18, 1 << 16
-    table = np.full(slots, -1, np.int32)
-    for key in range(0, 60000, 2):
-        slot = key * 2654435761 % 2**32 >> 16
-        while table[slot] >= 0:
-            slot = (slot + 1) % slots
-        table[slot] = key
-    keys = whole(n, below=60000)
-    source = """
-    kernel void contains(global int *out, global const int *table, global const int *keys) {
-        int key = keys[get_global_id(0)];
-        for (uint slot = key * 2654435761u >> 16;; slot = (slot + 1) & 0xffff) {
-            if (table[slot] == key) { out[get_global_id(0)] = 1; return; }
-            if (table[slot] < 0) break;
+    kernel void relax(global float *out, global const float *in, int sweeps) {
+        local float tile[2][12][12];
+        int x = get_local_id(0), y = get_local_id(1), at = get_global_id(1) * get_global_size(0) + get_global_id(0);
+        tile[0][y][x] = tile[1][y][x] = in[at];
+        for (int s = 0; s < sweeps; s++) {
+            barrier(CLK_LOCAL_MEM_FENCE);
+            local float (*old)[12] = tile[s & 1];
+            if (x > 0 && x < 11 && y > 0 && y < 11)
+                tile[~s & 1][y][x] = (old[y][x - 1] + old[y][x + 1] + old[y - 1][x] + old[y + 1][x]) / 4;
         }
-        out[get_global_id(0)] = 0;
+        out[at] = tile[sweeps & 1][y][x];
     }"""
-    return Job(source, 1 - keys % 2, [table, keys], (n,))
+    t = a.reshape(n // 12, 12, n // 12, 12).copy()
+    inner = slice(1, -1)
+    for _ in range(sweeps):
+        total = t[:, inner, :, :-2] + t[:, inner, :, 2:] + t[:, :-2, :, inner] + t[:, 2:, :, inner]
+        t[:, inner, :, inner] = total / 4
+    return Job(source, t.reshape(n, n), [a, sweeps], (n, n), (12, 12))
+
+
+def points_in_polygon() -> Job:
+    n, corners = 1 << 16, 64
+    points, polygon = whole(n, 2, below=1000), whole(corners, 2, below=1000)
+    source = """
+    kernel void contains(global uchar *out, global const int2 *points, global const int2 *polygon, int corners) {
+        int2 p = points[get_global_id(0)];
+        bool inside = false;
+        for (int i = 0, j = corners - 1; i < corners; j = i++) {
+            int2 a = polygon[i], b = polygon[j];
+            if ((a.y > p.y) == (b.y > p.y)) continue;
+            if (p.x < a.x + (b.x - a.x) * (p.y - a.y) / (b.y - a.y)) inside = !inside;
+        }
+        out[get_global_id(0)] = inside;
+    }"""
+    x, y = points.T
+    inside = np.zeros(n, np.uint8)
+    for (ax, ay), (bx, by) in zip(polygon, np.roll(polygon, 1, 0), strict=True):
+        if ay != by:
+            inside ^= ((ay > y) != (by > y)) & (x < ax + np.trunc((bx - ax) * (y - ay) / (by - ay)))
+    return Job(source, inside, [points, polygon, corners], (n,), (64,))
+
+
+def set_roots() -> Job:
+    n = 1 << 19
+    parents = np.maximum(np.arange(n) - whole(n, below=30000) * (reals(n) < 0.9), 0).astype(np.uint32)
+    source = """
+    kernel void find(global uint *out, global const uint *parents) {
+        uint node = get_global_id(0);
+        while (parents[node] != node) node = parents[node];
+        out[get_global_id(0)] = node;
+    }"""
+    roots = parents
+    for _ in range(10):
+        roots = roots[roots]
+    return Job(source, roots, [parents], (n,))
 
 
 JOBS = [
-    *[complex_product, game_of_life, shortest_paths, lorenz_ensemble, normal_deviates],
-    *[reaction_rates, walsh_transform, group_argmax, common_divisors, hash_lookups],
+    *[channel_flow, green_from_mosaic, covariances, chebyshev_series, sun_positions],
+    *[mixture_likelihoods, radix_splits, relaxed_tiles, points_in_polygon, set_roots],
 ]
