@@ -40,7 +40,7 @@ class Runtime:
 
 
 class Figures:
-    """The best time in seconds, or size in bytes, by table, row and runtime. A runtime that ever fails a row has none there."""
+    """The fewest seconds or bytes by table, row and runtime. A runtime that ever fails a row has none there."""
 
     def __init__(self, runtimes: list[Runtime], rounds: int) -> None:
         self.runtimes, self.rounds = runtimes, rounds

@@ -39,3 +39,10 @@ def test_clinfo_gets_every_answer():
     assert "weftcl" in result.stdout
     assert [line for line in result.stdout.splitlines() if ": error" in line or "size mismatch" in line] == []
     assert result.stderr == ""
+
+
+@pytest.mark.parametrize(
+    "case", ["attributes", "versions", "identities", "spirv", "required_sub_group_size", "queue_with_properties"]
+)
+def test_extension_queries(case):
+    assert run_program("extension-queries", case, env={"WEFTCL_THREADS": 4}).stdout == "passed\n"
