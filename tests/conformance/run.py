@@ -22,8 +22,13 @@ ROOT = Path(__file__).resolve().parents[2]
 # The suites that try the largest objects would otherwise fill the machine's memory.
 SMALL_DEVICE = {"CL_CONFIG_CPU_FORCE_GLOBAL_MEM_SIZE": "512MB", "CL_CONFIG_CPU_FORCE_MAX_MEM_ALLOC_SIZE": "128MB"}
 TINY_DEVICE = {"CL_CONFIG_CPU_FORCE_GLOBAL_MEM_SIZE": "64MB", "CL_CONFIG_CPU_FORCE_MAX_MEM_ALLOC_SIZE": "32MB"}
-# The tests of async copies allocate 555 times the local memory, whatever the largest buffer is.
-SMALL_GROUPS = {"CL_CONFIG_CPU_FORCE_LOCAL_MEM_SIZE": "32KB"}
+# The tests of async copies allocate 555 times the local memory, whatever the largest buffer is. With buffers of 128 MB,
+# the random sizes of bufferreadwriterect lead it to a copy that overlaps, which it fails to notice.
+BASIC_DEVICE = {
+    "CL_CONFIG_CPU_FORCE_GLOBAL_MEM_SIZE": "1024MB",
+    "CL_CONFIG_CPU_FORCE_MAX_MEM_ALLOC_SIZE": "256MB",
+    "CL_CONFIG_CPU_FORCE_LOCAL_MEM_SIZE": "32KB",
+}
 
 IMAGE_STREAMS = "kernel_read_write/test_image_streams"
 
@@ -63,7 +68,7 @@ SUITES = [
     *plain("workgroups", "device_timer", "spirv_new", "subgroups"),
     Suite("c11_atomics", "c11_atomics/test_c11_atomics", "-internalIterations 200"),
     Suite("non_uniform_work_group", "non_uniform_work_group/test_non_uniform_work_group", is_whole=True),
-    Suite("basic", "basic/test_basic", environment=SMALL_DEVICE | SMALL_GROUPS),
+    Suite("basic", "basic/test_basic", environment=BASIC_DEVICE),
     Suite("multiple_device_context", "multiple_device_context/test_multiples"),
     Suite("thread_dimensions", "thread_dimensions/test_thread_dimensions", tests="quick*", environment=SMALL_DEVICE),
     Suite("allocations_single", "allocations/test_allocations", "single", environment=SMALL_DEVICE),
