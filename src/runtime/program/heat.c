@@ -4,8 +4,10 @@
 
 enum {
     HOT_NS = 10 * 1000 * 1000,
-    /* It takes two launches to tell which arguments stay the same. */
-    HOT_LAUNCHES = 2,
+    /* It takes a few launches to tell which arguments stay the same. Two must do if they are long. */
+    HOT_LAUNCHES = 5,
+    LONG_LAUNCHES = 2,
+    LONG_LAUNCHES_NS = 60 * 1000 * 1000,
     /* Each further variant waits until the kernel has run this many times as long as the earlier ones took to make. */
     RUN_TIME_PER_COMPILE_TIME = 4,
     MAX_HOT_COMPILES = 16,
@@ -134,8 +136,9 @@ void heat_record(struct compiled_kernel *kernel, const struct kernel_variant *sh
     struct shape_heat *tracked = track(heat, shape);
     tracked->work_ns += work_ns;
     tracked->launches++;
+    bool is_known = tracked->launches >= (tracked->work_ns >= LONG_LAUNCHES_NS ? LONG_LAUNCHES : HOT_LAUNCHES);
     /* The variant may have arrived while this launch ran. */
-    bool is_hot = !heat->compiling && heat->compile_count < MAX_HOT_COMPILES && tracked->launches >= HOT_LAUNCHES &&
+    bool is_hot = !heat->compiling && heat->compile_count < MAX_HOT_COMPILES && is_known &&
                   tracked->work_ns >= HOT_NS + RUN_TIME_PER_COMPILE_TIME * heat->compile_ns &&
                   !heat_find(kernel, shape, arguments);
     struct kernel_variant wanted;
