@@ -56,12 +56,14 @@ static void add_score(struct contest *contest, const struct variant_code *chosen
 
 static void admit_rival(void *state, const struct variant_code *rival, uint64_t compile_ns)
 {
-    struct contest *contest = state;
+    const struct variant_code *hot = state;
+    struct contest *contest = hot->contest;
     os_lock(&contest->lock);
     contest->is_compiling = false;
     contest->compile_ns += compile_ns;
     contest->turn = 1;
-    contest->challenger = rival;
+    /* The two share launches, which are cut once. */
+    contest->challenger = rival && rival->needs.tile_dimension == hot->needs.tile_dimension ? rival : NULL;
     os_unlock(&contest->lock);
 }
 
@@ -97,5 +99,5 @@ void contest_record(struct compiled_kernel *kernel, const struct variant_code *h
     struct kernel_variant rival = hot->variant;
     rival.flags |= VARIANT_RIVAL;
     rival.width = width;
-    variant_compile_in_background(kernel, &rival, admit_rival, contest);
+    variant_compile_in_background(kernel, &rival, admit_rival, (void *)hot);
 }
