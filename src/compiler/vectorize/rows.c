@@ -71,22 +71,28 @@ static void load_blocks(struct mover *m, unsigned first, unsigned block, LLVMVal
     transpose(w, words, block);
 }
 
-/* Every `step`-th word of `lanes` rows, by loading all that lies between the first and the last. */
-static LLVMValueRef load_span(struct mover *m, LLVMValueRef start, unsigned lanes, unsigned step)
+/*
+ * One word of `lanes` rows that are `step` words apart, by loading all that lies between the first and the last. For
+ * small words that takes in the whole rows, so that the channels of packed pixels share their loads.
+ */
+static LLVMValueRef load_span(struct mover *m, unsigned first_lane, unsigned word, unsigned lanes, unsigned step)
 {
     struct widener *w = m->w;
-    unsigned length = (lanes - 1) * step + 1;
+    bool takes_rows = m->word_bytes < 4;
+    unsigned lead = takes_rows ? word : 0;
+    unsigned length = (lanes - 1) * step + (takes_rows ? m->rows->count : 1);
+    LLVMValueRef start = address_of(m, first_lane, word - lead);
     LLVMValueRef result = NULL;
     for (unsigned done = 0; done < lanes;) {
-        unsigned offset = done * step / lanes * lanes;
+        unsigned offset = (lead + done * step) / lanes * lanes;
         offset = offset + lanes > length ? length - lanes : offset;
         LLVMValueRef piece = emit_load(w->pass, LLVMVectorType(m->rows->word, lanes),
                                        emit_offset(w->pass, start, (int64_t)offset * m->word_bytes), 1);
         int picks[KERNEL_MAX_WIDTH];
         for (unsigned i = 0; i < lanes; i++)
             picks[i] = i < done ? (int)(lanes + i) : -1;
-        for (; done < lanes && done * step < offset + lanes; done++)
-            picks[done] = (int)(done * step - offset);
+        for (; done < lanes && lead + done * step < offset + lanes; done++)
+            picks[done] = (int)(lead + done * step - offset);
         result = shuffle(w, piece, result, picks, lanes);
     }
     return result;
@@ -102,7 +108,7 @@ static LLVMValueRef load_word(struct mover *m, unsigned word)
         lanes = lanes < w->width ? lanes : w->width;
         LLVMValueRef pieces[KERNEL_MAX_WIDTH];
         for (unsigned i = 0; i < w->width / lanes; i++)
-            pieces[i] = load_span(m, address_of(m, i * lanes, word), lanes, (unsigned)step);
+            pieces[i] = load_span(m, i * lanes, word, lanes, (unsigned)step);
         return concatenate(w, pieces, w->width / lanes);
     }
     LLVMValueRef result = LLVMGetPoison(wide_type(w, rows->word));
