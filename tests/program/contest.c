@@ -7,7 +7,7 @@
 
 #include "runtime/program/variants.h"
 
-enum { LAUNCHES = 10000, GROUPS = 100 };
+enum { LAUNCHES = 100000, GROUPS = 100 };
 
 static struct variant_code codes[1 + KERNEL_MAX_RIVALS];
 

@@ -6,7 +6,7 @@ enum {
     /* The first rival is one that the compiler has real doubts about. The others must be earned. */
     FIRST_RIVAL_NS = 5 * 1000 * 1000,
     RUN_TIME_PER_COMPILE_TIME = 8,
-    LATER_RIVAL_NS = 200 * 1000 * 1000,
+    LATER_RIVAL_NS = 2000 * 1000 * 1000,
     TURNS_EACH = 4,
     /* A turn is a whole launch, unless that is longer than this for each thread. */
     MAX_TURN_NS = 10 * 1000 * 1000,
