@@ -51,8 +51,10 @@ def images(name: str, program: str, arguments: str = "") -> Suite:
     return Suite(f"images_{name}", f"images/{program}", arguments, environment=TINY_DEVICE)
 
 
-def image_sizes(name: str, program: str, arguments: str = "", max_formats: str = "") -> list[Suite]:
-    modes = {"": "", "_pitch": "use_pitches", "_max": f"max_images {max_formats}"}
+def image_sizes(
+    name: str, program: str, arguments: str = "", pitch_formats: str = "", max_formats: str = ""
+) -> list[Suite]:
+    modes = {"": "", "_pitch": f"use_pitches {pitch_formats}", "_max": f"max_images {max_formats}"}
     return [images(name + suffix, program, f"{mode} {arguments}") for suffix, mode in modes.items()]
 
 
@@ -81,7 +83,13 @@ SUITES = [
     *image_sizes("fill", "clFillImage/test_cl_fill_images"),
     *image_sizes("samplerless", "samplerlessReads/test_samplerless_reads"),
     *image_sizes("nearest", IMAGE_STREAMS, "CL_FILTER_NEAREST", max_formats="CL_RGBA CL_UNORM_INT8"),
-    *image_sizes("linear", IMAGE_STREAMS, "CL_FILTER_LINEAR", max_formats="CL_RGBA CL_FLOAT"),
+    *image_sizes(
+        "linear",
+        IMAGE_STREAMS,
+        "CL_FILTER_LINEAR",
+        pitch_formats="CL_RGBA CL_UNORM_INT8",
+        max_formats="CL_RGBA CL_FLOAT",
+    ),
     Suite("integer_ops", "integer_ops/test_integer_ops", tests="integer_* quick_* extended_bit_ops_*"),
     Suite("math", "math_brute_force/test_bruteforce", "-[1024]"),
     Suite("half", "half/test_half", "-[4096]"),
