@@ -69,7 +69,8 @@ SUITES = [
     *plain("device_execution", "generic_address_space", "pipes", "SVM"),
     *plain("workgroups", "device_timer", "spirv_new", "subgroups"),
     Suite("c11_atomics", "c11_atomics/test_c11_atomics", "-internalIterations 200"),
-    Suite("non_uniform_work_group", "non_uniform_work_group/test_non_uniform_work_group", is_whole=True),
+    # It runs every test if it is given any name, and none if not.
+    Suite("non_uniform_work_group", "non_uniform_work_group/test_non_uniform_work_group", "all", is_whole=True),
     Suite("basic", "basic/test_basic", environment=BASIC_DEVICE),
     Suite("multiple_device_context", "multiple_device_context/test_multiples"),
     Suite("thread_dimensions", "thread_dimensions/test_thread_dimensions", tests="quick*", environment=SMALL_DEVICE),
