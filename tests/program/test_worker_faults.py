@@ -140,7 +140,10 @@ def test_a_worker_that_runs_out_of_memory_says_so(tmp_path):
 
 def build_with_a_stopped_worker():
     evaluate(1)
-    os.kill(*programs.workers(), signal.SIGSTOP)
+    (worker,) = programs.workers()
+    os.kill(worker, signal.SIGSTOP)
+    # On a busy machine the worker can answer a request before the signal has reached all of its threads.
+    assert os.WIFSTOPPED(os.waitpid(worker, os.WUNTRACED)[1])
     return failed_log(VALUE % 2), evaluate(2)
 
 
