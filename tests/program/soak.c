@@ -1,18 +1,20 @@
 /*
  * soak LAUNCHES PROGRAMS builds that many distinct programs and spreads the launches over them. After each tenth it
- * prints the resident kB and the open files of this process, and then of its compiler workers together.
+ * prints the private kB and the open files of this process, and then of its compiler workers together. Pages of files
+ * are left out, since the system drops and reads them as it likes.
  */
 #include <CL/cl.h>
 #include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
-enum { ITEMS = 64, REPORTS = 10 };
+enum { ITEMS = 64, REPORTS = 10, MAX_QUEUED = 32 };
 
 struct usage {
-    long resident_kb;
+    long private_kb;
     size_t files;
 };
 
@@ -31,7 +33,9 @@ static void add_usage(struct usage *usage, long process)
     FILE *statm = fopen(text, "r");
     check(!statm || !fgets(text, sizeof text, statm), "statm");
     fclose(statm);
-    usage->resident_kb += strtol(strchr(text, ' '), NULL, 10) * (sysconf(_SC_PAGESIZE) / 1024);
+    char *rest;
+    long resident = strtol(strchr(text, ' '), &rest, 10);
+    usage->private_kb += (resident - strtol(rest, NULL, 10)) * (sysconf(_SC_PAGESIZE) / 1024);
 
     glob_t files;
     snprintf(text, sizeof text, "/proc/%ld/fd/*", process);
@@ -52,12 +56,13 @@ static void report(void)
         FILE *status = fopen(statuses.gl_pathv[i], "r");
         if (!status)
             continue;
-        if (fgets(line, sizeof line, status) && strtol(strrchr(line, ')') + strlen(") S"), NULL, 10) == getpid())
+        const char *name_end = fgets(line, sizeof line, status) ? strrchr(line, ')') : NULL;
+        if (name_end && strtol(name_end + strlen(") S"), NULL, 10) == getpid())
             add_usage(&workers, strtol(line, NULL, 10));
         fclose(status);
     }
     globfree(&statuses);
-    printf("%ld %zu %ld %zu\n", host.resident_kb, host.files, workers.resident_kb, workers.files);
+    printf("%ld %zu %ld %zu\n", host.private_kb, host.files, workers.private_kb, workers.files);
     fflush(stdout);
 }
 
@@ -75,6 +80,8 @@ static void run_program(cl_context context, cl_command_queue queue, int step, lo
     for (long i = 0; i < launches; i++) {
         cl_event event;
         check(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){ITEMS}, NULL, 0, NULL, &event), "launch");
+        if (i % MAX_QUEUED == 0)
+            check(clWaitForEvents(1, &event), "wait");
         clReleaseEvent(event);
     }
     clReleaseProgram(program);
@@ -90,6 +97,8 @@ int main(int argc, char **argv)
     long launches = strtol(argv[1], NULL, 10);
     long programs = strtol(argv[2], NULL, 10);
     check(programs < REPORTS, "too few programs");
+    /* A huge page would look like a leak of 2 MB. The workers inherit this. */
+    prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
 
     cl_platform_id platform;
     cl_device_id device;

@@ -37,6 +37,11 @@ def debug(*commands, options):
     return harness.run("gdb", "-nx", "-batch", *script, "--args", program, source.read_text(), options).stdout
 
 
+def printed(output):
+    """gdb also tells of threads that come and go."""
+    return [line for line in output.splitlines() if line.startswith("$")]
+
+
 needs_gdb = pytest.mark.skipif(not shutil.which("gdb") or harness.SANITIZED, reason="needs gdb, without ASan")
 
 
@@ -51,11 +56,11 @@ def test_gdb_stops_at_a_source_line_and_prints_variables():
     commands = ("break debuggee.cl:10 if i == 3", "run", "print product", "print factor", "print values[i]")
     output = debug(*commands, options="-g -cl-opt-disable -s debuggee.cl")
     assert "debuggee.cl:10" in output
-    assert output.splitlines()[-3:] == ["$1 = 21", "$2 = 7", "$3 = 3"]
+    assert printed(output) == ["$1 = 21", "$2 = 7", "$3 = 3"]
 
 
 @needs_gdb
 def test_gdb_prints_private_and_local_variables_after_a_barrier():
     commands = ("break debuggee.cl:10 if i == 3", "run", "print product", "print products[7]")
     output = debug(*commands, options="-g -cl-opt-disable -s debuggee.cl -DSHARED")
-    assert output.splitlines()[-2:] == ["$1 = 21", "$2 = 49"]
+    assert printed(output) == ["$1 = 21", "$2 = 49"]

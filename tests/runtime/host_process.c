@@ -248,8 +248,7 @@ static void many_threads(void)
         pthread_join(threads[i], NULL);
 }
 
-/* Each group waits for the other, so this ends only if two threads run them. */
-/* The launch ends only if two threads run it at once. */
+/* Each group waits for the other, so the launch ends only if two threads run it at once. */
 static cl_event enqueue_meeting(void)
 {
     cl_kernel kernel = kernel_from("kernel void meet(volatile global int *arrived) {"
