@@ -7,7 +7,7 @@
 #define BUILTIN __attribute__((overloadable))
 #define HELPER static inline __attribute__((overloadable, unused))
 /* Stays a call, which the vectorizer makes once per active lane. For long and rare paths. */
-#define OUT_OF_LINE __attribute__((noinline))
+#define OUT_OF_LINE __attribute__((noinline, cold))
 
 /* What the vector overloads of `name` do to each element, where that is not what the scalar overload does. */
 #define ELEMENT(name) name##_element

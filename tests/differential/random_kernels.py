@@ -8,7 +8,7 @@ INPUT_WORDS = 4096
 OUTPUT_ROWS = 24  # each has room for 16 bytes from every work-item
 INTEGERS = ["uchar", "char", "ushort", "short", "uint", "uint", "int", "int", "ulong", "long"]
 FLOATS = ["float", "float", "double"]
-VECTORS = ["float4", "uint2", "uchar4", "uint3", "double2", "ushort8"]
+VECTORS = ["float4", "float2", "uint2", "uchar4", "uint3", "double2", "ushort8"]
 BYTES = {"char": 1, "short": 2, "int": 4, "long": 8, "float": 4, "double": 8}
 
 
@@ -119,6 +119,9 @@ class Writer:
             return self.load(type_name)
         return self.converted(self.index(1) if kind == "index" else str(self.random.randint(1, 300)), "int", type_name)
 
+    def as_bytes(self, text, type_name):
+        return f"as_uchar{size_of(type_name)}({text}) + (uchar)201"
+
     def value(self, type_name, depth=2):
         if depth == 0 or self.chance(0.25):
             return self.leaf(type_name)
@@ -129,6 +132,13 @@ class Writer:
             forms.append(
                 f"{a}.s{''.join(str(self.random.randrange(length(type_name))) for _ in range(length(type_name)))}"
             )
+            forms.append(f"{a} < {b} ? {a} : {b}")
+            if not is_float(type_name) and length(type_name) != 3:
+                forms += [
+                    f"shuffle({a}, {b})",
+                    f"{a} / ({type_name})7",
+                    f"as_{type_name}({self.as_bytes(a, type_name)})",
+                ]
         if is_float(type_name):
             forms += [f"{a} + {b}", f"{a} * {b} - {a}", f"{a} / (fabs({b}) + 1)", f"sqrt(fabs({a}))", f"floor({a})"]
         elif length(type_name) > 1:
@@ -189,6 +199,8 @@ class Writer:
             name = self.choice(list(self.arrays))
             return f"{self.private(name)} = {self.value(self.arrays[name][0], 1)};"
         name = self.choice(list(self.variables))
+        if length(self.variables[name]) > 1 and self.chance(0.3):
+            return f"{name}.y = {self.value(element(self.variables[name]), 1)};"
         return f"{name} = {self.value(self.variables[name])};"
 
     def loop(self, depth, together):

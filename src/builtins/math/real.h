@@ -42,7 +42,7 @@ typedef unsigned _BitInt(128) uint128;
 
 /* The vectorizer jumps over the code under such a condition when no lane meets it. */
 #define RARELY(condition) __builtin_expect(condition, 0)
-#define SLOW_PATH static OUT_OF_LINE __attribute__((const, cold, overloadable))
+#define SLOW_PATH static OUT_OF_LINE __attribute__((const, overloadable))
 
 /* A number with twice the precision: `low` is a small correction to `high`. */
 struct pair {

@@ -10,6 +10,7 @@
 #include "bridge/ir.h"
 #include "compiler/group/steps.h"
 #include "compiler/support/walk.h"
+#include "compiler/vectorize/vectorize.h"
 
 enum { MAX_RECOMPUTED_DEPTH = 12, MAX_FORGOTTEN = 1000 };
 
@@ -133,9 +134,10 @@ static struct layout layout_of(const struct group *group, LLVMValueRef value, co
 {
     const struct pass *pass = group->pass;
     struct layout layout = {LLVMTypeOf(value), 1};
-    if (kept->how == KEEP_LANES && group->width > 1) {
+    bool is_flag = element_type(layout.piece) == integer_type(pass, 1);
+    if (kept->how == KEEP_LANES && group->width > 1 && (is_flag || !vectorize_packs(pass, group->width))) {
         layout = (struct layout){element_type(layout.piece), element_count(layout.piece)};
-        if (layout.piece == integer_type(pass, 1))
+        if (is_flag)
             layout.piece = integer_type(pass, 32);
     }
     layout.size = LLVMABISizeOfType(pass->layout, layout.piece);

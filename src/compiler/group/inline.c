@@ -2,7 +2,8 @@
  * Inline calls, so that barriers, ids and private arrays are in one function and the vectorizer sees all the code.
  *
  * Needs:  no recursion.
- * Leaves: calls through pointers, and calls to `noinline` functions that need nothing of their work-item.
+ * Leaves: calls through pointers, and calls to `noinline` functions that need nothing of their work-item and are
+ *         either long or `cold`. A call runs one lane at a time, which the author of a short function did not ask for.
  */
 #include <string.h>
 
@@ -14,11 +15,16 @@
 enum {
     MAX_STACK_BYTES = 4096,
     MIN_DEFERRED_SIZE = 24,
+    /* Instructions in all copies of a `noinline` function that is inlined nonetheless. */
+    MAX_UNWANTED_GROWTH = 2000,
     MAX_INLINED_INSTRUCTIONS = 20 * 1000 * 1000,
 };
 
 struct callee {
     unsigned size;
+    /* With everything that it calls. */
+    double full_size;
+    unsigned call_count;
     /* It, or something that it calls, uses a primitive or has large arrays. */
     bool needs_item;
     bool has_effects;
@@ -35,6 +41,11 @@ static LLVMValueRef defined_callee(LLVMValueRef instruction)
     return callee && !LLVMIsDeclaration(callee) ? callee : NULL;
 }
 
+static bool is_cold(LLVMValueRef function)
+{
+    return has_attribute(function, LLVMAttributeFunctionIndex, "cold");
+}
+
 static const struct callee *describe(struct inliner *inliner, LLVMValueRef function)
 {
     struct callee *facts = map_get(&inliner->callees, function);
@@ -42,10 +53,14 @@ static const struct callee *describe(struct inliner *inliner, LLVMValueRef funct
         return facts;
     facts = ARENA_NEW(inliner->pass->arena, struct callee, 1);
     map_put(inliner->pass->arena, &inliner->callees, function, facts);
+    FOR_USES (use, function)
+        facts->call_count++;
     FOR_FUNCTION_INSTRUCTIONS (instruction, function) {
         facts->size++;
+        facts->full_size++;
         if (defined_callee(instruction)) {
             const struct callee *inner = describe(inliner, defined_callee(instruction));
+            facts->full_size += is_cold(defined_callee(instruction)) ? 0 : inner->full_size;
             facts->needs_item |= inner->needs_item;
             facts->has_effects |= inner->has_effects && bridge_may_read_memory(instruction);
         } else if (LLVMIsAAllocaInst(instruction)) {
@@ -73,7 +88,9 @@ static bool stays_a_call(struct inliner *inliner, LLVMValueRef call, enum inlini
     if (callee->needs_item)
         return false;
     if (has_attribute(function, LLVMAttributeFunctionIndex, "noinline"))
-        return !has_attribute(function, LLVMAttributeFunctionIndex, "optnone");
+        return !has_attribute(function, LLVMAttributeFunctionIndex, "optnone") &&
+               (is_cold(function) || inliner->pass->is_debugged ||
+                callee->full_size * callee->call_count > MAX_UNWANTED_GROWTH);
     return how == INLINE_STRUCTURE && is_built_in(function) && callee->size >= MIN_DEFERRED_SIZE &&
            !callee->has_effects && !bridge_may_read_memory(call);
 }

@@ -14,6 +14,7 @@
 #include "bridge/variables.h"
 #include "compiler/group/steps.h"
 #include "compiler/support/walk.h"
+#include "compiler/vectorize/vectorize.h"
 
 enum { MAX_DEBUGGED_STACK_BYTES = 1024, MAX_UNROLLED_COPY = 16 };
 
@@ -49,6 +50,8 @@ static bool note_move(struct array *array, LLVMValueRef access, LLVMValueRef poi
     LLVMTypeRef type = accessed_type(access);
     if (is_kind(type, LLVMStructTypeKind) || is_kind(type, LLVMArrayTypeKind) ||
         (LLVMIsAStoreInst(access) && LLVMGetOperand(access, 0) == pointer))
+        return false;
+    if (is_kind(type, LLVMVectorTypeKind) && vectorize_packs(array->group->pass, array->group->width))
         return false;
     unsigned bits = element_bits(array->group->pass, type);
     if (bits < 8 || bits > 64 || (bits & (bits - 1)) || (array->unit && array->unit != bits / 8) ||

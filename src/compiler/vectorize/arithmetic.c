@@ -42,7 +42,7 @@ static LLVMValueRef operate(struct widener *w, LLVMValueRef instruction, const L
     return divides ? divide(w, opcode, in[0], in[1]) : emit_elementwise(w->pass, instruction, in, type);
 }
 
-static bool stays_scalar(struct widener *w, LLVMValueRef instruction, unsigned operand)
+bool stays_scalar(struct widener *w, LLVMValueRef instruction, unsigned operand)
 {
     LLVMValueRef input = LLVMGetOperand(instruction, operand);
     if (LLVMIsASelectInst(instruction))

@@ -27,7 +27,7 @@ LLVMValueRef widen_chains(struct widener *w, LLVMValueRef first)
     for (LLVMValueRef at = first; length < MAX_STRETCH && works_by_element(w, at, count);
          at = LLVMGetNextInstruction(at))
         stretch[length++] = at;
-    if (length < MIN_STRETCH)
+    if (length < MIN_STRETCH || is_packed_type(w, LLVMTypeOf(first)))
         return NULL;
     /* A quarter of the registers for each value, and there are twice as many with AVX-512. */
     unsigned budget_bytes = w->pass->unit.register_bytes * (w->pass->unit.register_bytes >= 64 ? 8 : 4);

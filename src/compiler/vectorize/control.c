@@ -24,6 +24,8 @@ struct phi_slots {
     LLVMValueRef guard;
     LLVMValueRef *parts;
     unsigned count;
+    /* Then there is one part. */
+    bool is_packed;
 };
 
 struct block_state {
@@ -70,10 +72,12 @@ static struct phi_slots *slots_of(struct control *c, LLVMValueRef phi)
         slots->scalar = emit_slot(w->pass, type);
     if (shape.has_guard)
         slots->guard = emit_slot(w->pass, integer_type(w->pass, 1));
-    slots->count = shape.kind >= SHAPE_LIKELY ? part_count(type) : 0;
+    slots->is_packed = shape.kind == SHAPE_VARYING && is_packed_type(w, type);
+    slots->count = slots->is_packed ? 1 : shape.kind >= SHAPE_LIKELY ? part_count(type) : 0;
     slots->parts = new_parts(w, type);
     for (unsigned i = 0; i < slots->count; i++)
-        slots->parts[i] = emit_slot(w->pass, wide_type(w, part_type(type, i)));
+        slots->parts[i] =
+            emit_slot(w->pass, slots->is_packed ? packed_type(w, type) : wide_type(w, part_type(type, i)));
     return slots;
 }
 
@@ -103,6 +107,12 @@ static LLVMValueRef incoming_value(LLVMValueRef phi, const struct block *from)
     return LLVMGetIncomingValue(phi, i);
 }
 
+static void assign_slot(struct widener *w, LLVMValueRef slot, LLVMValueRef value, LLVMValueRef mask)
+{
+    LLVMBuildStore(w->builder,
+                   mask ? LLVMBuildSelect(w->builder, mask, value, emit_read_slot(w->pass, slot), "") : value, slot);
+}
+
 /* For every active lane: one that takes another edge either never comes to this block or is assigned again later. */
 static void assign_phis(struct control *c, const struct block *from, const struct block *to)
 {
@@ -119,14 +129,14 @@ static void assign_phis(struct control *c, const struct block *from, const struc
             LLVMValueRef guard = guard_of(w, value);
             LLVMBuildStore(w->builder, guard ? guard : constant_of(integer_type(w->pass, 1), 1), slots->guard);
         }
-        const LLVMValueRef *parts = slots->count ? parts_of(w, value) : NULL;
-        for (unsigned i = 0; i < slots->count; i++) {
-            LLVMValueRef slot = slots->parts[i];
-            LLVMBuildStore(w->builder,
-                           blends ? LLVMBuildSelect(w->builder, w->mask, parts[i], emit_read_slot(w->pass, slot), "")
-                                  : parts[i],
-                           slot);
+        if (slots->is_packed) {
+            LLVMValueRef mask = blends ? spread_lanes(w, w->mask, element_count(LLVMTypeOf(phi))) : NULL;
+            assign_slot(w, slots->parts[0], packed_of(w, value), mask);
+            continue;
         }
+        const LLVMValueRef *parts = slots->count ? parts_of(w, value) : NULL;
+        for (unsigned i = 0; i < slots->count; i++)
+            assign_slot(w, slots->parts[i], parts[i], blends ? w->mask : NULL);
     }
 }
 
@@ -139,6 +149,7 @@ static void read_phi(struct control *c, LLVMValueRef phi)
     form.guard = slots->guard ? emit_read_slot(w->pass, slots->guard) : NULL;
     for (unsigned i = 0; i < slots->count; i++)
         form.parts[i] = emit_read_slot(w->pass, slots->parts[i]);
+    form.packed = slots->is_packed ? form.parts[0] : NULL;
     *form_of(w, phi) = form;
 }
 

@@ -31,9 +31,13 @@ static double shuffling_cost(const struct cost *e, LLVMValueRef access)
     int64_t bytes = (int64_t)LLVMStoreSizeOfType(e->pass->layout, type);
     double transposing = bytes > 8 ? 1.5 * cost_registers(e, type, e->lanes) + (double)(e->lanes * bytes) / 16 : 0;
     LLVMValueRef array = LLVMIsAAllocaInst(bridge_underlying_object(accessed_pointer(access)));
-    if (array && (address.kind != SHAPE_VARYING ||
-                  LLVMABISizeOfType(e->pass->layout, LLVMGetAllocatedType(array)) <= 16 * (uint64_t)bytes))
-        return address.kind == SHAPE_VARYING ? e->lanes : 0;
+    if (array && address.kind != SHAPE_VARYING)
+        return 0;
+    /* A small array is indexed by a choice among all its elements, and a store changes each. */
+    double elements =
+        array ? (double)LLVMABISizeOfType(e->pass->layout, LLVMGetAllocatedType(array)) / (double)bytes : 0;
+    if (array && elements <= 16)
+        return elements * (LLVMIsAStoreInst(access) ? 3 : 1.5);
     if (address.kind == SHAPE_VARYING)
         return transposing + e->lanes * (e->pass->unit.has_fast_gather && LLVMIsALoadInst(access) ? 2 : 3);
     if (transposing > 0 || !address.stride)
@@ -55,6 +59,12 @@ static bool only_moves_elements(LLVMValueRef instruction)
 {
     return LLVMIsAExtractElementInst(instruction) || LLVMIsAInsertElementInst(instruction) ||
            LLVMIsAShuffleVectorInst(instruction);
+}
+
+static bool picks_varying_element(const struct cost *e, LLVMValueRef instruction)
+{
+    return (LLVMIsAExtractElementInst(instruction) || LLVMIsAInsertElementInst(instruction)) &&
+           !is_uniform(e->shapes, LLVMGetOperand(instruction, input_count(instruction) - 1));
 }
 
 /*
@@ -93,8 +103,12 @@ static void count_instruction(struct cost *e, LLVMValueRef instruction, double w
     if (LLVMIsATerminatorInst(instruction)) {
         bool is_divergent = LLVMGetNumSuccessors(instruction) == 2 &&
                             shape_of(e->shapes, LLVMGetCondition(instruction)).kind == SHAPE_VARYING;
+        e->has_divergence |= is_divergent;
         scalar = is_divergent ? 4 : 0.5;
         vector = is_divergent ? 5 : 0.5;
+    } else if (picks_varying_element(e, instruction)) {
+        /* Each element is compared and blended. */
+        vector = 2 * cost_registers(e, LLVMTypeOf(LLVMGetOperand(instruction, 0)), e->lanes);
     } else if (only_moves_elements(instruction)) {
         /* A splat, which is an insert and a shuffle, often comes free with its load. */
         scalar /= 4;
@@ -114,6 +128,8 @@ static void count_instruction(struct cost *e, LLVMValueRef instruction, double w
         lane_wise = 4.0 * e->lanes;
     }
     e->scalar += weight * scalar;
+    if (is_kind(type, LLVMVectorTypeKind) && !is_uniform(e->shapes, instruction))
+        e->in_vectors += weight * scalar;
     e->vector += weight * waste * (vector + lane_wise);
     e->lane_wise += weight * waste * lane_wise;
     bool has_fallback = accessed_pointer(instruction) && shape_of(e->shapes, accessed_pointer(instruction)).has_guard;

@@ -8,10 +8,11 @@ struct cost {
     struct pass *pass;
     const struct shapes *shapes;
     unsigned lanes;
-    double scalar;    /* for one work-item */
-    double vector;    /* for a register of them */
-    double lane_wise; /* the part of `vector` that is spent on single lanes */
-    unsigned size;    /* vector operations, unweighted */
+    double scalar;     /* for one work-item */
+    double vector;     /* for a register of them */
+    double lane_wise;  /* the part of `vector` that is spent on single lanes */
+    double in_vectors; /* the part of `scalar` that is spent on varying values of vector type */
+    unsigned size;     /* vector operations, unweighted */
     /* The header of the innermost loop with the most work, or NULL. */
     const struct block *busiest;
     bool may_spin;
@@ -19,6 +20,7 @@ struct cost {
     bool has_borders;
     /* The lanes move shared memory only in stretches, which had better be whole cache lines. */
     bool has_contiguous_rows;
+    bool has_divergence;
     bool has_uneven_loop;
     bool combines_lanes;
 };

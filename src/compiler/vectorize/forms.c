@@ -121,6 +121,8 @@ LLVMValueRef *parts_of(struct widener *w, LLVMValueRef value)
         return parts;
     }
     struct form *form = form_of(w, value);
+    if (form->packed)
+        return unpack_parts(w, form->packed, LLVMTypeOf(value));
     if (shape.kind == SHAPE_VARYING || (shape.kind == SHAPE_LIKELY && LLVMIsAPHINode(value)))
         return form->parts;
     if (form->parts_block != LLVMGetInsertBlock(w->builder) || form->parts_mask != w->mask) {

@@ -3,14 +3,10 @@
  * likely or if the access cannot be masked. Whatever is left goes lane by lane. Memory that other threads may use is
  * never written for an inactive lane.
  */
-#include <string.h>
-
 #include "bridge/ir.h"
 #include "compiler/support/walk.h"
 #include "compiler/vectorize/vectorize.h"
 #include "compiler/vectorize/widener.h"
-
-enum { CACHE_LINE = 64, MIN_STREAMED_BYTES = 16 };
 
 struct access {
     struct widener *w;
@@ -23,7 +19,7 @@ struct access {
     unsigned word_bytes;
 };
 
-static bool is_marked(LLVMValueRef pointer, const char *attribute)
+bool is_marked_memory(LLVMValueRef pointer, const char *attribute)
 {
     LLVMValueRef object = bridge_underlying_object(pointer);
     int index = parameter_index(object);
@@ -32,17 +28,14 @@ static bool is_marked(LLVMValueRef pointer, const char *attribute)
 
 bool vectorize_is_owned_memory(LLVMValueRef pointer)
 {
-    return is_marked(pointer, VECTORIZE_OWNED_ATTRIBUTE);
+    return is_marked_memory(pointer, VECTORIZE_OWNED_ATTRIBUTE);
 }
 
-static unsigned streaming_kind(LLVMValueRef access)
+bool vectorize_is_gapless(const struct shapes *shapes, LLVMValueRef access)
 {
-    return LLVMGetMDKindIDInContext(LLVMGetTypeContext(LLVMTypeOf(access)), "nontemporal", strlen("nontemporal"));
-}
-
-bool vectorize_is_streaming_store(LLVMValueRef access)
-{
-    return LLVMGetMetadata(access, streaming_kind(access));
+    struct shape address = shape_of(shapes, accessed_pointer(access));
+    return address.kind == SHAPE_STRIDED &&
+           8 * address.stride == (int64_t)LLVMSizeOfTypeInBits(shapes->pass->layout, accessed_type(access));
 }
 
 /* Small elements are moved together: a uchar4 is one word. */
@@ -180,60 +173,17 @@ static LLVMValueRef *access_rows(const struct access *access, LLVMValueRef base)
     return NULL;
 }
 
-static LLVMValueRef *access_strided(const struct access *access, LLVMValueRef base)
-{
-    return is_contiguous(access) ? access_contiguous(access, base) : access_rows(access, base);
-}
-
-/* Whether the store is in no loop, or has a new address in each iteration. */
-static bool moves_on(const struct access *access)
-{
-    const struct flow *flow = access->w->shapes->flow;
-    const struct block *loop = flow_block_of(flow, access->instruction)->loop;
-    return !loop || (LLVMIsAInstruction(access->rows.pointer) &&
-                     flow_loop_contains(loop, flow_block_of(flow, access->rows.pointer)));
-}
-
-static bool may_stream(const struct access *access)
-{
-    const struct widener *w = access->w;
-    int64_t bytes = (int64_t)access->rows.count * access->word_bytes;
-    return access->is_store && !w->mask && access->address.stride == bytes && bytes * w->width % CACHE_LINE == 0 &&
-           (access->rows.count <= 2 || bytes % MIN_STREAMED_BYTES == 0) && moves_on(access) &&
-           is_marked(access->rows.pointer, VECTORIZE_STREAMED_ATTRIBUTE);
-}
-
-/* Only whole lines can go to memory without being read. */
-static void store_streaming(const struct access *access, LLVMValueRef base)
-{
-    struct widener *w = access->w;
-    LLVMValueRef offset = LLVMBuildPtrToInt(w->builder, base, integer_type(w->pass, 64), "");
-    offset = LLVMBuildAnd(w->builder, offset, constant_i64(w->pass, CACHE_LINE - 1), "");
-    struct fork fork = fork_begin(w, LLVMBuildIsNull(w->builder, offset, ""));
-    access_strided(access, base);
-    LLVMMetadataRef one = LLVMValueAsMetadata(constant_i32(w->pass, 1));
-    LLVMValueRef mark = LLVMMetadataAsValue(w->pass->context, LLVMMDNodeInContext2(w->pass->context, &one, 1));
-    FOR_INSTRUCTIONS (store, LLVMGetInsertBlock(w->builder)) {
-        if (!LLVMIsAStoreInst(store))
-            continue;
-        uint64_t bytes = LLVMStoreSizeOfType(w->pass->layout, accessed_type(store));
-        LLVMSetAlignment(store, bytes % CACHE_LINE ? (unsigned)(bytes & -bytes) : CACHE_LINE);
-        LLVMSetMetadata(store, streaming_kind(store), mark);
-    }
-    fork_otherwise(w, &fork);
-    access_strided(access, base);
-    fork_end(w, &fork, NULL, NULL, 0);
-}
-
 static LLVMValueRef *access_regular(const struct access *access)
 {
     LLVMValueRef base = scalar_of(access->w, access->rows.pointer);
     if (!access->address.stride)
         return access_one_place(access, base);
-    if (!may_stream(access))
-        return access_strided(access, base);
-    store_streaming(access, base);
-    return NULL;
+    LLVMValueRef *parts;
+    struct stream stream = stream_begin(access->w, access->instruction);
+    do
+        parts = is_contiguous(access) ? access_contiguous(access, base) : access_rows(access, base);
+    while (stream_wants_again(access->w, &stream));
+    return parts;
 }
 
 static LLVMValueRef *gather(const struct access *access)

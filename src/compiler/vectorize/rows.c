@@ -71,44 +71,72 @@ static void load_blocks(struct mover *m, unsigned first, unsigned block, LLVMVal
     transpose(w, words, block);
 }
 
-/*
- * One word of `lanes` rows that are `step` words apart, by loading all that lies between the first and the last. For
- * small words that takes in the whole rows, so that the channels of packed pixels share their loads.
- */
+/* One word of `lanes` rows that are `step` words apart, by loading them whole, so that all words share the loads. */
 static LLVMValueRef load_span(struct mover *m, unsigned first_lane, unsigned word, unsigned lanes, unsigned step)
 {
     struct widener *w = m->w;
-    bool takes_rows = m->word_bytes < 4;
-    unsigned lead = takes_rows ? word : 0;
-    unsigned length = (lanes - 1) * step + (takes_rows ? m->rows->count : 1);
-    LLVMValueRef start = address_of(m, first_lane, word - lead);
+    unsigned length = (lanes - 1) * step + m->rows->count;
+    LLVMValueRef start = address_of(m, first_lane, 0);
     LLVMValueRef result = NULL;
     for (unsigned done = 0; done < lanes;) {
-        unsigned offset = (lead + done * step) / lanes * lanes;
+        unsigned offset = (word + done * step) / lanes * lanes;
         offset = offset + lanes > length ? length - lanes : offset;
         LLVMValueRef piece = emit_load(w->pass, LLVMVectorType(m->rows->word, lanes),
                                        emit_offset(w->pass, start, (int64_t)offset * m->word_bytes), 1);
         int picks[KERNEL_MAX_WIDTH];
         for (unsigned i = 0; i < lanes; i++)
             picks[i] = i < done ? (int)(lanes + i) : -1;
-        for (; done < lanes && lead + done * step < offset + lanes; done++)
-            picks[done] = (int)(lead + done * step - offset);
+        for (; done < lanes && word + done * step < offset + lanes; done++)
+            picks[done] = (int)(word + done * step - offset);
         result = shuffle(w, piece, result, picks, lanes);
     }
     return result;
+}
+
+static bool is_dense(const struct mover *m)
+{
+    const struct rows *rows = m->rows;
+    return rows->base && rows->stride % m->word_bytes == 0 && rows->stride > 0 &&
+           rows->stride / m->word_bytes <= MAX_SPAN_STRIDE;
+}
+
+/* Two 32-bit words of each row in one move. The lanes are dealt out so that no shuffle leaves its block. */
+static void load_pairs(struct mover *m, unsigned first, LLVMValueRef *words)
+{
+    struct widener *w = m->w;
+    LLVMTypeRef pair = LLVMDoubleTypeInContext(w->pass->context);
+    LLVMValueRef halves[2];
+    for (unsigned half = 0; half < 2; half++) {
+        LLVMValueRef pairs = LLVMGetPoison(LLVMVectorType(pair, w->width / 2));
+        for (unsigned i = 0; i < w->width / 2; i++) {
+            LLVMValueRef loaded = emit_load(w->pass, pair, address_of(m, i / 2 * 4 + half * 2 + i % 2, first), 1);
+            pairs = LLVMBuildInsertElement(w->builder, pairs, loaded, constant_i32(w->pass, i), "");
+        }
+        halves[half] = LLVMBuildBitCast(w->builder, pairs, wide_type(w, m->rows->word), "");
+    }
+    for (unsigned word = 0; word < 2; word++) {
+        int picks[KERNEL_MAX_WIDTH];
+        for (unsigned i = 0; i < w->width; i++)
+            picks[i] = (int)(i / 2 % 2 * w->width + i / 4 * 4 + i % 2 * 2 + word);
+        words[word] = shuffle(w, halves[0], halves[1], picks, w->width);
+    }
+}
+
+static bool has_pair(const struct mover *m, unsigned word)
+{
+    return m->word_bytes == 4 && word + 2 <= m->rows->count && m->w->width >= 4;
 }
 
 static LLVMValueRef load_word(struct mover *m, unsigned word)
 {
     struct widener *w = m->w;
     const struct rows *rows = m->rows;
-    int64_t step = rows->stride / m->word_bytes;
-    if (rows->base && rows->stride % m->word_bytes == 0 && step > 0 && step <= MAX_SPAN_STRIDE) {
+    if (is_dense(m)) {
         unsigned lanes = (m->word_bytes >= 4 ? w->pass->unit.register_bytes : BLOCK_BYTES) / m->word_bytes;
         lanes = lanes < w->width ? lanes : w->width;
         LLVMValueRef pieces[KERNEL_MAX_WIDTH];
         for (unsigned i = 0; i < w->width / lanes; i++)
-            pieces[i] = load_span(m, i * lanes, word, lanes, (unsigned)step);
+            pieces[i] = load_span(m, i * lanes, word, lanes, (unsigned)(rows->stride / m->word_bytes));
         return concatenate(w, pieces, w->width / lanes);
     }
     LLVMValueRef result = LLVMGetPoison(wide_type(w, rows->word));
@@ -127,6 +155,10 @@ LLVMValueRef *load_rows(struct widener *w, const struct rows *rows)
     unsigned word = 0;
     for (; block && word + block <= rows->count; word += block)
         load_blocks(&m, word, block, words + word);
+    if (has_pair(&m, word) && !is_dense(&m)) {
+        load_pairs(&m, word, words + word);
+        word += 2;
+    }
     for (; word < rows->count; word++)
         words[word] = load_word(&m, word);
     return words;
@@ -165,12 +197,19 @@ void store_rows(struct widener *w, const struct rows *rows, const LLVMValueRef *
     unsigned in_blocks = block ? rows->count / block * block : 0;
     for (unsigned word = 0; word < in_blocks; word += block)
         transpose(w, vectors + word, block);
+    unsigned in_pairs = has_pair(&m, in_blocks) ? 2 : 0;
+    LLVMValueRef pairs[2];
+    for (unsigned high = 0; high < in_pairs; high++)
+        pairs[high] = unpack(w, vectors[in_blocks], vectors[in_blocks + 1], 4, 1, high);
     /* Lane by lane, so that the last of several lanes with one address wins. */
     for (unsigned lane = 0; lane < w->width; lane++) {
         for (unsigned word = 0; word < in_blocks; word += block)
             emit_store(w->pass, slice(w, vectors[word + lane % block], (int)(lane / block * block), 1, block),
                        address_of(&m, lane, word), 1);
-        for (unsigned word = in_blocks; word < rows->count; word++)
+        if (in_pairs)
+            emit_store(w->pass, slice(w, pairs[lane / 2 % 2], (int)(lane / 4 * 4 + lane % 2 * 2), 1, 2),
+                       address_of(&m, lane, in_blocks), 1);
+        for (unsigned word = in_blocks + in_pairs; word < rows->count; word++)
             emit_store(w->pass, LLVMBuildExtractElement(w->builder, vectors[word], constant_i32(w->pass, lane), ""),
                        address_of(&m, lane, word), 1);
     }

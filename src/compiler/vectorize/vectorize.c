@@ -22,7 +22,7 @@ static LLVMValueRef copy_once(struct widener *w, LLVMValueRef instruction)
     return emit_copy(w->pass, instruction, inputs);
 }
 
-static LLVMValueRef *widen_varying(struct widener *w, LLVMValueRef instruction)
+static LLVMValueRef *widen_transposed(struct widener *w, LLVMValueRef instruction)
 {
     switch (opcode_of(instruction)) {
     case LLVMLoad:
@@ -37,6 +37,12 @@ static LLVMValueRef *widen_varying(struct widener *w, LLVMValueRef instruction)
     return loop_over_lanes(w, instruction);
 }
 
+static void widen_varying(struct widener *w, LLVMValueRef instruction)
+{
+    if (!widen_packed(w, instruction))
+        *form_of(w, instruction) = (struct form){.parts = widen_transposed(w, instruction)};
+}
+
 void widen_instruction(struct widener *w, LLVMValueRef instruction)
 {
     if (is_hint(instruction))
@@ -46,7 +52,7 @@ void widen_instruction(struct widener *w, LLVMValueRef instruction)
     if (calls_primitive(instruction, "lanes_"))
         widen_lane_primitive(w, instruction);
     else if (shape.kind == SHAPE_VARYING)
-        *form_of(w, instruction) = (struct form){.parts = widen_varying(w, instruction)};
+        widen_varying(w, instruction);
     else if (has_uniform_inputs(w, instruction))
         *form_of(w, instruction) = (struct form){.scalar = copy_once(w, instruction)};
     else

@@ -16,6 +16,8 @@
 
 bool vectorize_is_streaming_store(LLVMValueRef access);
 bool vectorize_is_owned_memory(LLVMValueRef pointer);
+/* Whether each lane's bytes follow those of the last. */
+bool vectorize_is_gapless(const struct shapes *shapes, LLVMValueRef access);
 
 /*
  * Needs:  a function that returns nothing and has no stack slots, and the shape of each parameter, uniform or strided.
@@ -32,6 +34,12 @@ unsigned vectorize_choose_width(const struct shapes *shapes, unsigned limit, uin
 static inline unsigned vectorize_native_width(const struct pass *pass)
 {
     return pass->unit.register_bytes / 4;
+}
+
+/* Whether values of vector type stay whole at this width, instead of being transposed. */
+static inline bool vectorize_packs(const struct pass *pass, unsigned width)
+{
+    return width < vectorize_native_width(pass);
 }
 
 /* Replaces the lane primitives of a function that runs one work-item at a time. */

@@ -15,6 +15,8 @@ struct form {
     LLVMValueRef guard;
     /* A vector with all lanes for each scalar in the value: four for a float4. */
     LLVMValueRef *parts;
+    /* In place of the parts; see packed.c. */
+    LLVMValueRef packed;
     /* Parts that were made on demand hold only in this block and under this mask. */
     LLVMBasicBlockRef parts_block;
     LLVMValueRef parts_mask;
@@ -91,6 +93,7 @@ void fork_end(struct widener *w, const struct fork *fork, LLVMValueRef *first, c
 
 /* arithmetic.c */
 bool has_vector_form(LLVMValueRef instruction);
+bool stays_scalar(struct widener *w, LLVMValueRef instruction, unsigned operand);
 LLVMValueRef *widen_arithmetic(struct widener *w, LLVMValueRef instruction);
 /* Fills in the parts from `first` up to `end` of an operation that works element by element. */
 void widen_elements(struct widener *w, LLVMValueRef instruction, unsigned first, unsigned end, LLVMValueRef *parts);
@@ -104,6 +107,26 @@ LLVMValueRef all_lanes_give(struct widener *w, LLVMValueRef condition, bool outc
 
 /* memory.c */
 LLVMValueRef *widen_access(struct widener *w, LLVMValueRef access);
+bool is_marked_memory(LLVMValueRef pointer, const char *attribute);
+
+/* streaming.c. `do { emit the access } while (stream_wants_again())`: if it is twice, the first goes past the cache. */
+
+struct stream {
+    struct fork fork;
+};
+
+struct stream stream_begin(struct widener *w, LLVMValueRef access);
+bool stream_wants_again(struct widener *w, struct stream *stream);
+
+/* packed.c */
+bool is_packed_type(const struct widener *w, LLVMTypeRef type);
+LLVMTypeRef packed_type(const struct widener *w, LLVMTypeRef type);
+LLVMValueRef packed_of(struct widener *w, LLVMValueRef value);
+LLVMValueRef *unpack_parts(struct widener *w, LLVMValueRef packed, LLVMTypeRef type);
+/* Each lane `count` times over. */
+LLVMValueRef spread_lanes(struct widener *w, LLVMValueRef vector, unsigned count);
+/* For a varying instruction. False if it is left to be transposed. */
+bool widen_packed(struct widener *w, LLVMValueRef instruction);
 
 /* rows.c. A row is what one lane loads or stores; it is moved as `count` words of one type. */
 

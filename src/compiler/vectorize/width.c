@@ -3,7 +3,8 @@
  *
  * First the count of cost.h decides between one work-item at a time and one
  * register of them. Then, since a single chain of vector operations waits on its own latency, the width is doubled
- * while the values that the busiest loop keeps alive still fit in registers.
+ * while the values that the busiest loop keeps alive still fit in registers. Where a register of work-items loses
+ * because they already compute in vectors, a few of them run side by side.
  */
 #include "bridge/ir.h"
 #include "compiler/support/walk.h"
@@ -178,6 +179,24 @@ static unsigned vectors_per_iteration(const struct cost *e, const struct block *
     return count;
 }
 
+/* The best width below a register of work-items. */
+static unsigned narrow_width(const struct cost *e)
+{
+    bool is_hot = e->pass->variant.flags & VARIANT_HOT;
+    if (e->may_spin || e->has_uneven_loop || (e->has_divergence && !is_hot) || 3 * e->in_vectors < e->scalar)
+        return 1;
+    double carried = e->busiest ? carried_registers(e, e->busiest, 1) : 0;
+    /* Registers that just suffice for one work-item should not be shared. */
+    if (e->busiest && carried <= usable_registers(e->pass) &&
+        carried_registers(e, e->busiest, 2) > usable_registers(e->pass))
+        return 1;
+    unsigned width = 2;
+    while (is_hot && e->busiest && 2 * width < e->lanes &&
+           carried_registers(e, e->busiest, 2 * width) <= usable_registers(e->pass) * 2 / 3)
+        width *= 2;
+    return width;
+}
+
 /* The count cannot know how evenly lanes finish, how branches are predicted, or what the caches hold. */
 static void name_rivals(const struct cost *e, unsigned width, unsigned limit, double pressure,
                         uint8_t rivals[KERNEL_MAX_RIVALS])
@@ -186,11 +205,12 @@ static void name_rivals(const struct cost *e, unsigned width, unsigned limit, do
     if (e->may_spin || e->combines_lanes)
         return;
     double gain = e->lanes * e->scalar / e->vector;
-    if (width == 1) {
+    if (width < e->lanes) {
         rivals[gain < doubtful_loss || pressure > 2 * usable_registers(e->pass)] = (uint8_t)e->lanes;
+        rivals[2] = width > 1 ? (uint8_t)(width / 2) : 0;
         return;
     }
-    rivals[0] = gain < doubtful_gain || e->has_uneven_loop;
+    rivals[0] = gain < doubtful_gain || e->has_uneven_loop ? (uint8_t)narrow_width(e) : 0;
     rivals[1] = width > e->lanes ? (uint8_t)(width / 2) : 0;
     rivals[2] =
         width < limit && 2 * width / e->lanes * e->size <= 2 * MAX_UNROLLED_OPERATIONS ? (uint8_t)(2 * width) : 0;
@@ -212,10 +232,12 @@ unsigned vectorize_choose_width(const struct shapes *shapes, unsigned limit, uin
         e.scalar += scalar_excess > 0 ? 3 * cost_weight(busiest) * scalar_excess : 0;
     }
     /* The count leaves out the time that one work-item at a time would spend waiting. */
-    double bar = busiest && is_chasing(&e, busiest) && pressure <= 3 * usable_registers(pass) ? 1.5 : 0.9;
+    bool waits = busiest && is_chasing(&e, busiest) && pressure <= 3 * usable_registers(pass);
+    double bar = waits ? 1.5 : e.has_uneven_loop ? 0.75 : 0.9;
     e.scalar *= copies_to_hide_latency(&e, busiest, 1);
-    unsigned width =
-        e.may_spin || e.vector > bar * lanes * e.scalar ? 1 : lanes * vectors_per_iteration(&e, busiest, pressure);
+    unsigned width = e.may_spin || e.vector > bar * lanes * e.scalar
+                         ? narrow_width(&e)
+                         : lanes * vectors_per_iteration(&e, busiest, pressure);
     width = width < limit ? width : limit;
     name_rivals(&e, width, limit, pressure, rivals);
     return width;
