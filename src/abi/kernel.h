@@ -63,9 +63,10 @@ typedef void kernel_entry(const struct kernel_launch *launch, void *local_argume
 struct kernel_needs {
     uint64_t scratch_fixed;
     uint64_t scratch_per_item;
-    uint32_t width;
-    /* 0, or the kernel runs in tiles, once the dimension with this number, from 1, has changed places with the first.
-     */
+    uint16_t width;
+    /* So many rows run at once, which must divide the rows of a tile. */
+    uint16_t row_step;
+    /* 0, or the kernel runs in tiles whose rows lie along the dimension with this number, from 1. */
     uint8_t tile_dimension;
     /* Other widths that are worth a try, or 0. The first is the most urgent. */
     uint8_t rival_widths[KERNEL_MAX_RIVALS];

@@ -51,6 +51,8 @@ struct kernel_variant {
         uint64_t index;
         uint64_t value;
     } pinned[VARIANT_MAX_PINNED];
+    /* With VARIANT_NARROW_IDS: the size of each dimension where that is fixed and the offset is 0. Else 0. */
+    uint64_t global_size[3];
 };
 
 static inline bool variant_is_flat(const struct kernel_variant *variant, int dimension)

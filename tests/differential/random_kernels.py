@@ -82,7 +82,14 @@ class Writer:
                 *[f"({a} + {u})", f"({a} - {u})", f"({u} * 16 - {a})", f"({a} * {self.choice([2, 3, 4, 7, -1])})"],
                 *[f"min({a}, {u} * 5)", f"clamp({a}, {u}, 90)", f"max({a}, {u})", f"({a} >> {self.choice([1, 5])})"],
                 *[f"({a} % ({u} * 9 + 1))", f"({a} / ({u} * 9 + 1))", f"({a} ^ {u})", f"({a} & ({u} * 4 - 1))"],
-                *[f"({a} & 63)", f"({a} > {u} ? {a} - 1 : 77)", f"({a} == {u} ? 3 : {a})", f"(int)(uchar){a}"],
+                *[
+                    f"({a} & 63)",
+                    f"({a} ^ 127)",
+                    f"({a} / 70 % ({u} + 2))",
+                    f"({a} > {u} ? {a} - 1 : 77)",
+                    f"({a} == {u} ? 3 : {a})",
+                    f"(int)(uchar){a}",
+                ],
                 *[f"({a} + {self.index(0)})", f"(int)({self.value('uint', 0)} & 31)", f"({a} | {u} * 32)"],
             ]
         )
@@ -108,7 +115,9 @@ class Writer:
         return f"({target})(convert_{element(target)}{suffix}({text}))"
 
     def leaf(self, type_name):
-        kind = self.choice(["variable"] * 4 + ["index", "load", "load", "constant"] + ["private"] * len(self.arrays))
+        kind = self.choice(
+            ["variable"] * 4 + ["index", "load", "load", "constant", "id"] + ["private"] * len(self.arrays)
+        )
         if kind == "variable":
             name = self.choice(list(self.variables))
             return self.converted(name, self.variables[name], type_name)
@@ -117,6 +126,11 @@ class Writer:
             return self.converted(self.private(name), self.arrays[name][0], type_name)
         if kind == "load":
             return self.load(type_name)
+        if kind == "id" and not self.builds_ids and not self.is_turned:
+            sign, other = self.choice(["long", "ulong"]), self.choice([self.shared(), self.index(0)])
+            divisor = f"({sign})(({other} - 4) | 1)"
+            text = f"({sign})get_global_id(0) / {divisor} {self.choice('/%')} ({sign})({self.shared()} - 10)"
+            return self.converted(text, sign, type_name)
         return self.converted(self.index(1) if kind == "index" else str(self.random.randint(1, 300)), "int", type_name)
 
     def as_bytes(self, text, type_name):

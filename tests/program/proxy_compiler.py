@@ -17,7 +17,7 @@ from pathlib import Path
 
 CHANNEL = 3
 KINDS = ("source", "spirv", "bitcode", "link", "kernel", "data")
-VARIANT = struct.Struct("<I2H3I4HI16Q")
+VARIANT = struct.Struct("<I2H3I4HI19Q")
 DISJOINT, HOT, RIVAL = 4, 8, 64
 
 
@@ -52,6 +52,7 @@ def describe(message):
             width=width,
             local=[x, y, z],
             pinned=pinned,
+            size=pins[-3:],
         )
     return request
 

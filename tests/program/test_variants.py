@@ -99,6 +99,19 @@ def test_a_variant_serves_only_launches_that_keep_its_promises(tmp_path):
     ]
 
 
+def vary_the_range(_folder):
+    source = "kernel void k(global int *o) { int i = get_global_id(0); o[i] = i < 100 ? get_global_size(0) : -1; }"
+    for size, offset in ((64, 0), (64, 0), (64, 64), (128, 0)):
+        out = np.zeros(128, np.int32)
+        harness.run_kernel(source, out, size=size, offset=offset)
+        assert out[offset : offset + size].tolist() == [size if i < 100 else -1 for i in range(offset, offset + size)]
+
+
+def test_the_global_size_is_promised_until_it_or_the_offset_changes(tmp_path):
+    with_proxy(vary_the_range, tmp_path, WEFTCL_SPECIALIZE="always")
+    assert [request["size"][0] for request in kernel_requests(tmp_path)][:2] == [64, 0]
+
+
 def overlap_in_part(_folder):
     whole = cl.Buffer(harness.context(), 0, 4096)
     kernel = cl.Kernel(build(SPIN), "k")

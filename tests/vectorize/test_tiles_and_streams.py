@@ -80,6 +80,7 @@ def large_copies():
         ("uint", np.uint32, 1),
         ("uint2", np.uint32, 2),
         ("uint4", np.uint32, 4),
+        ("uint16", np.uint32, 16),
     ]:
         values = source.view(kind)
         for start in (0, 1):  # the second is not aligned to a cache line

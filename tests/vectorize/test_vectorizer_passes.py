@@ -138,7 +138,7 @@ def test_only_global_atomics_are_locked(tmp_path, space, is_locked):
 def test_width_suits_the_kernel(tmp_path, statement, is_vectorized):
     source = f"kernel void k(global float *a, global int *lock) {{ int i = get_global_id(0); {statement} }}"
     width = int(re.search(r"width (\d+)", compiled(tmp_path, source, "--report"))[1])
-    assert (width > 1) == is_vectorized
+    assert (width >= 8) == is_vectorized
 
 
 def test_irregular_accesses_share_one_loop_over_the_lanes(tmp_path):

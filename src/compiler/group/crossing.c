@@ -33,7 +33,7 @@ struct step {
 static bool is_recomputable(LLVMValueRef value)
 {
     LLVMOpcode opcode = opcode_of(value);
-    if (opcode == LLVMUDiv || opcode == LLVMSDiv || opcode == LLVMURem || opcode == LLVMSRem)
+    if (is_integer_division(value))
         return LLVMIsConstant(LLVMGetOperand(value, 1));
     LLVMTypeRef type = LLVMTypeOf(value);
     return (is_kind(type, LLVMIntegerTypeKind) || is_kind(type, LLVMPointerTypeKind)) &&

@@ -104,8 +104,10 @@ static void lay_out_scratch(struct entry *e)
     e->values[ITEM_LOCAL_VARIABLES] = emit_offset(pass, LLVMGetParam(e->function, ENTRY_SCRATCH), (int64_t)locals);
     e->records = emit_offset(pass, LLVMGetParam(e->function, ENTRY_SCRATCH), (int64_t)records);
 
-    uint64_t per_item = group->has_barriers ? (e->record_bytes + group->width - 1) / group->width : 0;
-    struct kernel_needs fields = {scratch.size, per_item, group->width, group->tile_dimension};
+    unsigned items = group->width * group->row_step;
+    uint64_t per_item = group->has_barriers ? (e->record_bytes + items - 1) / items : 0;
+    struct kernel_needs fields = {scratch.size, per_item, (uint16_t)group->width, (uint16_t)group->row_step,
+                                  group->tile_dimension};
     memcpy(fields.rival_widths, group->rival_widths, sizeof fields.rival_widths);
     LLVMValueRef value = LLVMConstStringInContext2(pass->context, (const char *)&fields, sizeof fields, true);
     LLVMValueRef needs = LLVMAddGlobal(pass->module, LLVMTypeOf(value), KERNEL_NEEDS_SYMBOL);
@@ -186,6 +188,7 @@ static LLVMValueRef locate_record(const struct entry *e, LLVMValueRef row_length
     LLVMValueRef width = constant_i32(e->pass, e->group->width);
     LLVMValueRef row =
         count_up(e, LLVMAdd, count_up(e, LLVMMul, v[ITEM_LOCAL_ID + 2], v[ITEM_LOCAL_SIZE + 1]), v[ITEM_LOCAL_ID + 1]);
+    row = LLVMBuildExactUDiv(builder, row, constant_i32(e->pass, e->group->row_step), "");
     LLVMValueRef vectors =
         LLVMBuildUDiv(builder, count_up(e, LLVMAdd, row_length, constant_i32(e->pass, e->group->width - 1)), width, "");
     LLVMValueRef first =
@@ -208,11 +211,12 @@ static void run_region(struct entry *e, const struct region *region)
     LLVMValueRef *v = e->values;
     LLVMValueRef row_length = e->group->is_linear ? emit_group_items(pass, v + ITEM_LOCAL_SIZE) : v[ITEM_LOCAL_SIZE];
     const int order[] = {2, !e->group->runs_columns, e->group->runs_columns};
+    const unsigned steps[] = {e->group->width, e->group->row_step, 1};
     struct counted_loop loops[3];
     for (int i = 0; i < 3; i++) {
         int d = order[i];
         LLVMValueRef limit = !d ? row_length : e->group->is_linear ? constant_i32(pass, 1) : v[ITEM_LOCAL_SIZE + d];
-        loops[i] = begin_counted_loop(pass, limit, d ? 1 : e->group->width);
+        loops[i] = begin_counted_loop(pass, limit, steps[d]);
         set_id(e, d, loops[i].counter);
     }
     set_linear_id(e);

@@ -106,21 +106,15 @@ static void assemble(struct group *group)
 void build_group_function(struct pass *pass, LLVMValueRef kernel)
 {
     static void (*const steps[])(struct group *) = {
-        make_item_function,
-        optimize_item,
-        choose_tiles,
-        choose_lanes,
-        bind_lanes,
-        choose_streams,
-        replace_indices_by_choices,
-        place_private_arrays,
-        place_local_variables,
-        lower_space_queries,
-        split_into_regions,
-        widen_regions,
-        assemble,
+        make_item_function,   optimize_item,
+        choose_tiles,         jam_rows,
+        choose_lanes,         bind_lanes,
+        choose_streams,       replace_indices_by_choices,
+        place_private_arrays, place_local_variables,
+        lower_space_queries,  split_into_regions,
+        widen_regions,        assemble,
     };
-    struct group group = {pass, kernel, LLVMCountParams(kernel)};
+    struct group group = {pass, kernel, LLVMCountParams(kernel), .row_step = 1};
     for (size_t i = 0; i < ARRAY_LEN(steps) && !pass->error; i++)
         steps[i](&group);
 }

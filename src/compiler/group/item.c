@@ -92,12 +92,18 @@ static void promise_range(const struct group *group, enum item_parameter which, 
                             LLVMCreateConstantRangeAttribute(group->pass->context, kind, 32, &low, &end));
 }
 
+static void promise_ids(const struct group *group, int d, uint64_t end)
+{
+    uint32_t size = group->pass->variant.local_size[d];
+    promise_range(group, ITEM_GLOBAL_ID + d, 0, end);
+    promise_range(group, ITEM_GROUP_ID + d, 0, size ? (end - 1) / size + 1 : end);
+}
+
 static void promise_ranges(const struct group *group)
 {
     const uint32_t *size = group->pass->variant.local_size;
     for (int d = 0; d < 3; d++) {
-        promise_range(group, ITEM_GLOBAL_ID + d, 0, narrow_id_limit);
-        promise_range(group, ITEM_GROUP_ID + d, 0, size[d] ? narrow_id_limit / size[d] + 1 : narrow_id_limit);
+        promise_ids(group, d, narrow_id_limit);
         promise_range(group, ITEM_GLOBAL_OFFSET + d, 0, narrow_id_limit);
         promise_range(group, ITEM_GLOBAL_SIZE + d, 1, narrow_id_limit);
         promise_range(group, ITEM_GROUP_COUNT + d, 1, size[d] ? narrow_id_limit / size[d] + 1 : narrow_id_limit);
@@ -110,6 +116,16 @@ static void promise_ranges(const struct group *group)
     promise_range(group, ITEM_WORK_DIM, 1, 4);
     promise_range(group, ITEM_LANE_ID, 0, group->pass->variant.width ? group->pass->variant.width : KERNEL_MAX_WIDTH);
     promise_range(group, ITEM_LANE_COUNT, 1, KERNEL_MAX_WIDTH + 1);
+}
+
+/* No other pass sees these ranges. InstCombine would use them to turn index arithmetic into operations on bits. */
+void settle_id_tests(const struct group *group)
+{
+    for (int d = 0; d < 3; d++)
+        if (group->pass->variant.global_size[d])
+            promise_ids(group, d, group->pass->variant.global_size[d]);
+    pass_run_llvm(group->pass, group->item, "sccp");
+    promise_ranges(group);
 }
 
 bool item_parameter_is_constant(const struct kernel_variant *variant, enum item_parameter which, int64_t *value)
@@ -134,6 +150,10 @@ static LLVMValueRef answer(const struct group *group, LLVMValueRef call, enum it
     int64_t constant;
     if (item_parameter_is_constant(&pass->variant, which, &constant))
         return constant_i64(pass, constant);
+    int d = (int)which % 3;
+    uint64_t size = pass->variant.global_size[d];
+    if (size && (which - d == ITEM_GLOBAL_SIZE || which - d == ITEM_GLOBAL_OFFSET))
+        return constant_i64(pass, which - d == ITEM_GLOBAL_SIZE ? (int64_t)size : 0);
     LLVMValueRef parameter = item_parameter(group, group->item, which);
     if (LLVMTypeOf(parameter) == LLVMTypeOf(call))
         return parameter;

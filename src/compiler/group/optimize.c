@@ -173,8 +173,10 @@ void optimize_item(struct group *group)
         pass_run_llvm(pass, group->item,
                       "loop(loop-deletion,loop-unroll-full),sroa,early-cse<memssa>," COMBINE
                       ",simplifycfg,loop-mssa(licm)");
-    if (is_hot(group))
+    if (is_hot(group)) {
+        settle_id_tests(group);
         pass_run_llvm(pass, group->item, "early-cse<memssa>,dse,sroa," COMBINE ",simplifycfg");
+    }
     if (inline_calls(pass, group->item, INLINE_ALL))
         pass_run_llvm(pass, group->item,
                       is_hot(group) ? "lower-expect,early-cse," COMBINE ",simplifycfg,loop-mssa(licm)"

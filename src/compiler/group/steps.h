@@ -66,6 +66,7 @@ struct group {
     uint8_t tile_dimension;
     uint8_t rival_widths[KERNEL_MAX_RIVALS];
     unsigned width;
+    unsigned row_step;
     /* Vectors follow the linear id across rows, instead of starting anew in each row. */
     bool is_linear;
     /* Neighbouring rows use the same memory, so each vector goes down its column before the next starts. */
@@ -90,6 +91,8 @@ bool is_local_argument(const struct group *group, unsigned index);
 struct shape *item_shapes(const struct group *group, bool across_group);
 /* Makes the function canonical and finds its shapes within a vector. NULL after a failure. */
 const struct shapes *analyze_item(const struct group *group, unsigned width);
+/* Removes the tests of ids that the variant's global size settles, such as most `if (i < n)`. */
+void settle_id_tests(const struct group *group);
 /* Once width and layout are chosen. */
 void bind_lanes(struct group *group);
 LLVMValueRef emit_group_items(const struct pass *pass, const LLVMValueRef local_size[3]);
@@ -112,6 +115,9 @@ void optimize_entry(struct group *group, LLVMValueRef entry);
 /* blindness.c, tiles.c */
 bool forget_groups(const struct group *group);
 void choose_tiles(struct group *group);
+
+/* jam.c */
+void jam_rows(struct group *group);
 
 /* neighbours.c. Returns whether the shapes are out of date. */
 bool merge_neighbours(const struct group *group, const struct shapes *shapes);

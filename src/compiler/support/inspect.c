@@ -85,6 +85,12 @@ bool is_plain_access(LLVMValueRef instruction)
            LLVMGetOrdering(instruction) == LLVMAtomicOrderingNotAtomic;
 }
 
+bool is_integer_division(LLVMValueRef value)
+{
+    LLVMOpcode opcode = opcode_of(value);
+    return opcode == LLVMUDiv || opcode == LLVMSDiv || opcode == LLVMURem || opcode == LLVMSRem;
+}
+
 bool is_greater_than(LLVMIntPredicate predicate)
 {
     return predicate == LLVMIntUGT || predicate == LLVMIntUGE || predicate == LLVMIntSGT || predicate == LLVMIntSGE;

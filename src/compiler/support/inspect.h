@@ -32,6 +32,8 @@ LLVMTypeRef accessed_type(LLVMValueRef instruction);
 bool is_plain_access(LLVMValueRef instruction);
 
 /* With or without "or equal", signed or not. */
+/* Or a remainder. */
+bool is_integer_division(LLVMValueRef value);
 bool is_greater_than(LLVMIntPredicate predicate);
 
 /* Sign-extended. */

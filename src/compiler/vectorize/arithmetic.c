@@ -7,39 +7,10 @@
 
 enum { MAX_INTRINSIC_INPUTS = 4 };
 
-/* x86 divides vectors only in floating point, where the truncated quotient of small enough integers is exact. */
-static LLVMValueRef divide_as_floats(struct widener *w, LLVMValueRef a, LLVMValueRef b, bool is_signed)
-{
-    LLVMTypeRef type = LLVMTypeOf(a);
-    LLVMContextRef context = w->pass->context;
-    bool is_short = element_bits(w->pass, type) <= 16;
-    LLVMTypeRef real = wide_type(w, is_short ? LLVMFloatTypeInContext(context) : LLVMDoubleTypeInContext(context));
-    LLVMOpcode to_real = is_signed ? LLVMSIToFP : LLVMUIToFP;
-    LLVMValueRef quotient = LLVMBuildFDiv(w->builder, LLVMBuildCast(w->builder, to_real, a, real, ""),
-                                          LLVMBuildCast(w->builder, to_real, b, real, ""), "");
-    return LLVMBuildCast(w->builder, is_signed ? LLVMFPToSI : LLVMFPToUI, quotient, type, "");
-}
-
-static LLVMValueRef divide(struct widener *w, LLVMOpcode opcode, LLVMValueRef a, LLVMValueRef b)
-{
-    if (LLVMIsConstant(b))
-        return LLVMBuildBinOp(w->builder, opcode, a, b, "");
-    if (element_bits(w->pass, LLVMTypeOf(a)) > 32) {
-        if (w->mask)
-            b = LLVMBuildSelect(w->builder, w->mask, b, constant_of(LLVMTypeOf(b), 1), "");
-        return LLVMBuildBinOp(w->builder, opcode, a, b, "");
-    }
-    LLVMValueRef quotient = divide_as_floats(w, a, b, opcode == LLVMSDiv || opcode == LLVMSRem);
-    if (opcode == LLVMSDiv || opcode == LLVMUDiv)
-        return quotient;
-    return LLVMBuildSub(w->builder, a, LLVMBuildMul(w->builder, quotient, b, ""), "");
-}
-
 static LLVMValueRef operate(struct widener *w, LLVMValueRef instruction, const LLVMValueRef *in, LLVMTypeRef type)
 {
-    LLVMOpcode opcode = opcode_of(instruction);
-    bool divides = opcode == LLVMUDiv || opcode == LLVMSDiv || opcode == LLVMURem || opcode == LLVMSRem;
-    return divides ? divide(w, opcode, in[0], in[1]) : emit_elementwise(w->pass, instruction, in, type);
+    return is_integer_division(instruction) ? divide_lanes(w, instruction, in[0], in[1])
+                                            : emit_elementwise(w->pass, instruction, in, type);
 }
 
 bool stays_scalar(struct widener *w, LLVMValueRef instruction, unsigned operand)

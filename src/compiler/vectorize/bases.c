@@ -38,7 +38,8 @@ static LLVMValueRef evaluate(const struct base *base, bool is_active)
     if (base->rule.test == STRIDE_DIVISION) {
         LLVMValueRef divisor = LLVMBuildFreeze(builder, in[1], "");
         divisor = emit_binary_intrinsic(base->w->pass, "llvm.umax", divisor, constant_of(LLVMTypeOf(divisor), 1));
-        return LLVMBuildBinOp(builder, base->rule.shape.stride ? LLVMURem : LLVMUDiv, in[0], divisor, "");
+        bool is_remainder = opcode_of(base->instruction) == LLVMURem || opcode_of(base->instruction) == LLVMSRem;
+        return LLVMBuildBinOp(builder, is_remainder ? LLVMURem : LLVMUDiv, in[0], divisor, "");
     }
     LLVMValueRef result = emit_copy(base->w->pass, base->instruction, in);
     if (!is_active)
@@ -93,6 +94,10 @@ static void require_test(struct base *base, LLVMValueRef result)
             base, LLVMIntEQ,
             LLVMBuildAnd(builder, LLVMBuildOr(builder, subject, other, ""), constant_of(type, base->w->width - 1), ""),
             constant_of(type, 0));
+        break;
+    case STRIDE_MIRRORED:
+        require(base, LLVMIntEQ, LLVMBuildAnd(builder, subject, constant_of(type, base->w->width - 1), ""),
+                constant_of(type, 0));
         break;
     case STRIDE_UNEQUAL:
         require(base, LLVMIntUGT, LLVMBuildSub(builder, other, subject, ""),

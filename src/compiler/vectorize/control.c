@@ -234,8 +234,7 @@ static bool is_cheap_leaf(const struct control *c, const struct block *block)
         return false;
     FOR_INSTRUCTIONS (instruction, block->ir) {
         LLVMOpcode opcode = opcode_of(instruction);
-        bool is_slow = opcode == LLVMUDiv || opcode == LLVMSDiv || opcode == LLVMURem || opcode == LLVMSRem ||
-                       opcode == LLVMFDiv || opcode == LLVMFRem;
+        bool is_slow = is_integer_division(instruction) || opcode == LLVMFDiv || opcode == LLVMFRem;
         if (is_slow || !(has_vector_form(instruction) || opcode == LLVMPHI || opcode == LLVMBr))
             return false;
     }

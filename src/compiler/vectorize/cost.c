@@ -136,6 +136,13 @@ static void count_instruction(struct cost *e, LLVMValueRef instruction, double w
     e->size += (unsigned)(vector + lane_wise) + (has_fallback ? FALLBACK_SIZE : 0);
 }
 
+double cost_of_instruction(const struct cost *e, LLVMValueRef instruction)
+{
+    struct cost alone = {e->pass, e->shapes, e->lanes};
+    count_instruction(&alone, instruction, 1, 1);
+    return alone.vector;
+}
+
 static bool is_rare(const struct block *block)
 {
     FOR_INSTRUCTIONS (instruction, block->ir)

@@ -26,6 +26,8 @@ struct cost {
 };
 
 struct cost cost_of(const struct shapes *shapes, unsigned lanes);
+/* What one instruction adds to `vector`, unweighted. */
+double cost_of_instruction(const struct cost *e, LLVMValueRef instruction);
 
 /* How many registers a value fills in so many lanes, and in one work-item at a time. */
 double cost_registers(const struct cost *e, LLVMTypeRef type, unsigned lanes);

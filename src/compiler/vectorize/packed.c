@@ -170,6 +170,8 @@ static void pack_store(struct widener *w, LLVMValueRef store)
 /* NULL if the instruction is better transposed. */
 static LLVMValueRef pack_result(struct widener *w, LLVMValueRef instruction)
 {
+    if (is_integer_division(instruction) && !LLVMIsConstant(LLVMGetOperand(instruction, 1)))
+        return NULL;
     int64_t element;
     switch (opcode_of(instruction)) {
     case LLVMLoad: return is_plain_access(instruction) ? pack_load(w, instruction) : NULL;
@@ -178,10 +180,6 @@ static LLVMValueRef pack_result(struct widener *w, LLVMValueRef instruction)
         return is_constant_integer(LLVMGetOperand(instruction, 2), &element)
                    ? pack_insert(w, instruction, (unsigned)element)
                    : NULL;
-    case LLVMUDiv:
-    case LLVMSDiv:
-    case LLVMURem:
-    case LLVMSRem: return LLVMIsConstant(LLVMGetOperand(instruction, 1)) ? pack_elementwise(w, instruction) : NULL;
     case LLVMExtractValue: return NULL;
     default: return has_vector_form(instruction) ? pack_elementwise(w, instruction) : NULL;
     }

@@ -127,6 +127,16 @@ static struct stride_rule high_bits_rule(const struct operation *op, int64_t str
     return tested(op, STRIDE_HIGH_BITS, stride);
 }
 
+static struct stride_rule xor_rule(const struct operation *op)
+{
+    if (op->has_constant && op->constant == -1)
+        return exact(-(uint64_t)op->stride, op->a.is_monotonic);
+    /* This is what LLVM makes of `255 - id`. */
+    if (op->has_constant && op->stride == 1 && !(~op->constant & (op->shapes->request.width - 1)))
+        return tested(op, STRIDE_MIRRORED, -1);
+    return high_bits_rule(op, 1);
+}
+
 static bool is_decrement(LLVMValueRef value)
 {
     int64_t constant;
@@ -195,8 +205,7 @@ static struct stride_rule rule_for_strides(const struct operation *op)
         if (LLVMGetIsDisjoint(instruction))
             return exact(a + b, op->a.is_monotonic && op->b.is_monotonic);
         return high_bits_rule(op, 1);
-    case LLVMXor:
-        return op->has_constant && op->constant == -1 ? exact(-(a + b), op->a.is_monotonic) : high_bits_rule(op, 1);
+    case LLVMXor: return xor_rule(op);
     case LLVMAnd: return and_rule(op);
     case LLVMLShr: return shift_right_rule(op, STRIDE_ENDS_UNSIGNED);
     case LLVMAShr: return shift_right_rule(op, STRIDE_ENDS_SIGNED);
@@ -228,7 +237,7 @@ static struct stride_rule rule_without_strides(LLVMValueRef instruction)
     case LLVMUDiv:
     case LLVMSDiv:
     case LLVMURem:
-    case LLVMSRem:
+    case LLVMSRem: return (struct stride_rule){{SHAPE_LIKELY, 0, true, true}, STRIDE_DIVISION};
     case LLVMPHI: return no_rule;
     case LLVMCall: return is_extremum(instruction, true) || is_extremum(instruction, false) ? exact(0, true) : no_rule;
     default:

@@ -18,6 +18,8 @@ enum stride_test {
     STRIDE_DIVISION,
     /* The subject starts at a multiple of the width, and the other input has none of the bits that count lanes. */
     STRIDE_HIGH_BITS,
+    /* The subject starts at a multiple of the width, and the other input is a constant with all of those bits. */
+    STRIDE_MIRRORED,
     /* No lane of the subject equals the other input. */
     STRIDE_UNEQUAL,
     /* The select picks its subject. */

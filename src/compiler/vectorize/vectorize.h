@@ -14,6 +14,9 @@
 /* The same for memory whose whole cache lines are best written past the cache. The caller issues the fence. */
 #define VECTORIZE_STREAMED_ATTRIBUTE "weft.streamed"
 
+/* Whether an instruction only computes, and can do so for all lanes at once. */
+bool has_vector_form(LLVMValueRef instruction);
+
 bool vectorize_is_streaming_store(LLVMValueRef access);
 bool vectorize_is_owned_memory(LLVMValueRef pointer);
 /* Whether each lane's bytes follow those of the last. */
@@ -34,6 +37,11 @@ unsigned vectorize_choose_width(const struct shapes *shapes, unsigned limit, uin
 static inline unsigned vectorize_native_width(const struct pass *pass)
 {
     return pass->unit.register_bytes / 4;
+}
+
+static inline unsigned vectorize_register_count(const struct pass *pass)
+{
+    return pass->unit.register_bytes >= 64 ? 32 : 16;
 }
 
 /* Whether values of vector type stay whole at this width, instead of being transposed. */

@@ -5,7 +5,7 @@
 #include "abi/kernel.h"
 #include "compiler/support/emit.h"
 #include "compiler/support/inspect.h"
-#include "compiler/vectorize/shape.h"
+#include "compiler/vectorize/vectorize.h"
 
 /* What stands for a value of the scalar function. */
 struct form {
@@ -92,13 +92,15 @@ void fork_end(struct widener *w, const struct fork *fork, LLVMValueRef *first, c
 /* Each of these gives the parts of an instruction's result; NULL means that it has none. */
 
 /* arithmetic.c */
-bool has_vector_form(LLVMValueRef instruction);
 bool stays_scalar(struct widener *w, LLVMValueRef instruction, unsigned operand);
 LLVMValueRef *widen_arithmetic(struct widener *w, LLVMValueRef instruction);
 /* Fills in the parts from `first` up to `end` of an operation that works element by element. */
 void widen_elements(struct widener *w, LLVMValueRef instruction, unsigned first, unsigned end, LLVMValueRef *parts);
 /* The parts of a bit cast between types of equal size. */
 LLVMValueRef *regroup_bits(struct widener *w, const LLVMValueRef *parts, LLVMTypeRef from, LLVMTypeRef to);
+
+/* quotients.c */
+LLVMValueRef divide_lanes(struct widener *w, LLVMValueRef division, LLVMValueRef a, LLVMValueRef b);
 
 /* bases.c */
 void widen_base(struct widener *w, LLVMValueRef instruction);

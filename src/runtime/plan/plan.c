@@ -67,7 +67,7 @@ void plan_local_size(const struct plan_request *request, const uint64_t global_s
 }
 
 /* Long rows, so that memory is walked in order, and several of them, so that neighbours share the cache. */
-static void choose_tile(const struct plan_request *request, const uint64_t size[3], uint64_t tile[3])
+static void choose_tile(const struct plan_request *request, const uint64_t size[3], unsigned row_step, uint64_t tile[3])
 {
     double per_thread = (double)size[0] * (double)size[1] * (double)size[2] / request->thread_count;
     double share = per_thread / TILES_PER_THREAD;
@@ -76,9 +76,9 @@ static void choose_tile(const struct plan_request *request, const uint64_t size[
     uint64_t step = KERNEL_MAX_WIDTH;
     while (step > 1 && (double)step > per_thread)
         step /= 2;
-    items = divide_up(items, step) * step;
+    items = divide_up(items, step * row_step) * step;
     tile[0] = size[0] ? least(size[0], least(items, MAX_TILE_ROW)) : 1;
-    tile[1] = size[1] ? least(size[1], items / tile[0]) : 1;
+    tile[1] = size[1] ? least(size[1], items / tile[0] * row_step) : 1;
     tile[2] = 1;
 }
 
@@ -91,7 +91,7 @@ static void count_groups(struct kernel_launch *launch)
 void plan_groups(const struct plan_request *request, struct kernel_launch *launch)
 {
     if (!(request->traits & KERNEL_SEES_GROUPS))
-        choose_tile(request, launch->global_size, launch->local_size);
+        choose_tile(request, launch->global_size, 1, launch->local_size);
     else if (!launch->local_size[0])
         plan_local_size(request, launch->global_size, launch->local_size);
     count_groups(launch);
@@ -104,11 +104,11 @@ static void bring_to_front(uint64_t values[3], int dimension)
     values[dimension] = first;
 }
 
-void plan_tiles(const struct plan_request *request, struct kernel_launch *launch, int dimension)
+void plan_tiles(const struct plan_request *request, struct kernel_launch *launch, const struct kernel_needs *needs)
 {
-    bring_to_front(launch->global_size, dimension);
-    bring_to_front(launch->global_offset, dimension);
-    choose_tile(request, launch->global_size, launch->local_size);
+    bring_to_front(launch->global_size, needs->tile_dimension - 1);
+    bring_to_front(launch->global_offset, needs->tile_dimension - 1);
+    choose_tile(request, launch->global_size, needs->row_step, launch->local_size);
     count_groups(launch);
 }
 

@@ -38,8 +38,8 @@ void plan_local_size(const struct plan_request *request, const uint64_t global_s
  */
 void plan_groups(const struct plan_request *request, struct kernel_launch *launch);
 
-/* Cuts the launch anew for a variant that asked for tiles, with `dimension` in the place of the first. */
-void plan_tiles(const struct plan_request *request, struct kernel_launch *launch, int dimension);
+/* Cuts the launch anew for a variant that asked for tiles, with their dimension in the place of the first. */
+void plan_tiles(const struct plan_request *request, struct kernel_launch *launch, const struct kernel_needs *needs);
 
 struct kernel_variant plan_variant(const struct plan_request *request, const struct kernel_launch *launch,
                                    enum plan_tier tier);

@@ -63,7 +63,10 @@ static void admit_rival(void *state, const struct variant_code *rival, uint64_t 
     contest->compile_ns += compile_ns;
     contest->turn = 1;
     /* The two share launches, which are cut once. */
-    contest->challenger = rival && rival->needs.tile_dimension == hot->needs.tile_dimension ? rival : NULL;
+    contest->challenger = rival && rival->needs.tile_dimension == hot->needs.tile_dimension &&
+                                  rival->needs.row_step == hot->needs.row_step
+                              ? rival
+                              : NULL;
     os_unlock(&contest->lock);
 }
 

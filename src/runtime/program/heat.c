@@ -28,11 +28,16 @@ struct heat {
     atomic_bool compiling;
     uint64_t compile_ns;
 
-    struct argument_history {
+    struct history {
         uint64_t value;
         bool varies;
-    } arguments[];
+    } sizes[3], arguments[];
 };
+
+static uint64_t pinnable_size(const struct kernel_launch *launch, int dimension)
+{
+    return launch->global_offset[dimension] ? 0 : launch->global_size[dimension];
+}
 
 static uint64_t integer_value(const struct argument_description *argument, const uint8_t *arguments)
 {
@@ -47,28 +52,37 @@ static bool same_shape(const struct kernel_variant *a, const struct kernel_varia
 }
 
 static bool pins_hold(const struct kernel_description *description, const struct kernel_variant *variant,
-                      const uint8_t *arguments)
+                      const struct kernel_launch *launch)
 {
     for (uint32_t i = 0; i < variant->pinned_count; i++) {
         const struct pinned_argument *pin = &variant->pinned[i];
         if (pin->index >= description->argument_count || description->arguments[pin->index].kind != ARGUMENT_INTEGER ||
-            integer_value(&description->arguments[pin->index], arguments) != pin->value)
+            integer_value(&description->arguments[pin->index], launch->arguments) != pin->value)
             return false;
     }
+    for (int d = 0; d < 3; d++)
+        if (variant->global_size[d] && variant->global_size[d] != pinnable_size(launch, d))
+            return false;
     return true;
 }
 
 const struct variant_code *heat_find(const struct compiled_kernel *kernel, const struct kernel_variant *shape,
-                                     const uint8_t *arguments)
+                                     const struct kernel_launch *launch)
 {
     const struct variant_code *code = kernel->variants[HOT_VARIANTS];
-    while (code && !(same_shape(&code->variant, shape) && pins_hold(kernel->description, &code->variant, arguments)))
+    while (code && !(same_shape(&code->variant, shape) && pins_hold(kernel->description, &code->variant, launch)))
         code = code->next;
     return code;
 }
 
+static void note_value(const struct heat *heat, struct history *history, uint64_t value)
+{
+    history->varies |= heat->has_values && value != history->value;
+    history->value = value;
+}
+
 /* Returns with the lock taken and the arguments noted, or NULL. */
-static struct heat *observe(struct compiled_kernel *kernel, const uint8_t *arguments)
+static struct heat *observe(struct compiled_kernel *kernel, const struct kernel_launch *launch)
 {
     const struct kernel_description *description = kernel->description;
     struct heat *heat = kernel->heat;
@@ -82,15 +96,13 @@ static struct heat *observe(struct compiled_kernel *kernel, const uint8_t *argum
     }
     os_lock(&heat->lock);
     for (uint32_t i = 0; i < description->argument_count; i++) {
-        struct argument_history *history = &heat->arguments[i];
-        if (description->arguments[i].kind != ARGUMENT_INTEGER) {
-            history->varies = true;
-            continue;
-        }
-        uint64_t value = integer_value(&description->arguments[i], arguments);
-        history->varies |= heat->has_values && value != history->value;
-        history->value = value;
+        if (description->arguments[i].kind == ARGUMENT_INTEGER)
+            note_value(heat, &heat->arguments[i], integer_value(&description->arguments[i], launch->arguments));
+        else
+            heat->arguments[i].varies = true;
     }
+    for (int d = 0; d < 3; d++)
+        note_value(heat, &heat->sizes[d], pinnable_size(launch, d));
     heat->has_values = true;
     return heat;
 }
@@ -102,6 +114,8 @@ static struct kernel_variant pin_arguments(const struct compiled_kernel *kernel,
     for (uint32_t i = 0; i < kernel->description->argument_count && variant.pinned_count < VARIANT_MAX_PINNED; i++)
         if (!heat->arguments[i].varies)
             variant.pinned[variant.pinned_count++] = (struct pinned_argument){i, heat->arguments[i].value};
+    for (int d = 0; d < 3 && (shape->flags & VARIANT_NARROW_IDS); d++)
+        variant.global_size[d] = heat->sizes[d].varies ? 0 : heat->sizes[d].value;
     return variant;
 }
 
@@ -127,10 +141,10 @@ static void end_compile(void *state, const struct variant_code *code, uint64_t c
     heat->compiling = false;
 }
 
-void heat_record(struct compiled_kernel *kernel, const struct kernel_variant *shape, const uint8_t *arguments,
+void heat_record(struct compiled_kernel *kernel, const struct kernel_variant *shape, const struct kernel_launch *launch,
                  uint64_t work_ns)
 {
-    struct heat *heat = observe(kernel, arguments);
+    struct heat *heat = observe(kernel, launch);
     if (!heat)
         return;
     struct shape_heat *tracked = track(heat, shape);
@@ -140,7 +154,7 @@ void heat_record(struct compiled_kernel *kernel, const struct kernel_variant *sh
     /* The variant may have arrived while this launch ran. */
     bool is_hot = !heat->compiling && heat->compile_count < MAX_HOT_COMPILES && is_known &&
                   tracked->work_ns >= HOT_NS + RUN_TIME_PER_COMPILE_TIME * heat->compile_ns &&
-                  !heat_find(kernel, shape, arguments);
+                  !heat_find(kernel, shape, launch);
     struct kernel_variant wanted;
     if (is_hot) {
         wanted = pin_arguments(kernel, heat, shape);
@@ -154,10 +168,10 @@ void heat_record(struct compiled_kernel *kernel, const struct kernel_variant *sh
 }
 
 const struct variant_code *heat_force(struct compiled_kernel *kernel, const struct kernel_variant *shape,
-                                      const uint8_t *arguments)
+                                      const struct kernel_launch *launch)
 {
-    const struct variant_code *code = heat_find(kernel, shape, arguments);
-    struct heat *heat = code ? NULL : observe(kernel, arguments);
+    const struct variant_code *code = heat_find(kernel, shape, launch);
+    struct heat *heat = code ? NULL : observe(kernel, launch);
     if (!heat)
         return code;
     struct kernel_variant variant = pin_arguments(kernel, heat, shape);

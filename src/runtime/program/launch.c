@@ -140,7 +140,7 @@ static struct run begin_run(const struct launch *launch, const struct variant_co
         .check = {.kernel = launch->kernel->description, .bindings = launch->bindings},
     };
     if (code->needs.tile_dimension)
-        plan_tiles(&launch->plan, &run.range, code->needs.tile_dimension - 1);
+        plan_tiles(&launch->plan, &run.range, &code->needs);
     return run;
 }
 
@@ -196,14 +196,14 @@ cl_int launch_run_task(const struct command *command, cl_device_id device, struc
     const struct variant_code *hot = NULL;
     if (kernel->variants[HOT_VARIANTS] && settings.specialize == SPECIALIZE_HOT) {
         struct kernel_variant shape = hot_shape(launch);
-        hot = heat_find(kernel, &shape, launch->range.arguments);
+        hot = heat_find(kernel, &shape, &launch->range);
     }
     uint64_t work_ns = 0;
     cl_int error = run_code(launch, hot ? hot : launch->code, device, task, &work_ns);
     if (!hot && work_ns >= HEAT_MIN_LAUNCH_NS && settings.specialize == SPECIALIZE_HOT &&
         !(kernel->module->option_flags & OPTION_NO_OPTIMIZE)) {
         struct kernel_variant shape = hot_shape(launch);
-        heat_record(kernel, &shape, launch->range.arguments, work_ns);
+        heat_record(kernel, &shape, &launch->range, work_ns);
     }
     return error;
 }
@@ -286,7 +286,7 @@ static cl_int choose_code(struct launch *launch, cl_device_id device)
 
     if (settings.specialize == SPECIALIZE_ALWAYS) {
         struct kernel_variant shape = hot_shape(launch);
-        launch->code = heat_force(kernel, &shape, launch->range.arguments);
+        launch->code = heat_force(kernel, &shape, &launch->range);
     } else {
         launch->code = variant_for_launch(kernel, &launch->plan, &launch->range);
     }

@@ -96,7 +96,8 @@ const struct variant_code *variant_load(struct compiled_kernel *kernel, const st
     code->variant = *variant;
     char error[LOADER_ERROR_BYTES] = "it lacks the kernel's symbols";
     struct linker linker = {resolve, define, &(struct binder){kernel, code}};
-    if (!loader_load(&code->object, file, &linker, error) || !code->entry || !code->needs.width) {
+    if (!loader_load(&code->object, file, &linker, error) || !code->entry || !code->needs.width ||
+        !code->needs.row_step) {
         module_log(kernel->module, "error: cannot load the code of kernel %s: %s\n", kernel->description->name, error);
         free_code(code);
         return NULL;
