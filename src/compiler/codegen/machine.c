@@ -5,9 +5,10 @@
 
 #include "compiler/frontend/ir.h"
 #include "compiler/lower/retarget.h"
+#include "bridge/ir.h"
 #include "compiler/support/walk.h"
 
-enum { MAX_COLD_INSTRUCTIONS = 8000 };
+enum { MAX_COLD_INSTRUCTIONS = 8000, MAX_COLD_BLOCK = 1000 };
 
 void machine_initialize(void)
 {
@@ -110,11 +111,30 @@ static LLVMCodeGenOptLevel level_for(const struct pass *pass, LLVMModuleRef modu
     return pass->is_debugged || is_huge ? LLVMCodeGenLevelNone : LLVMCodeGenLevelDefault;
 }
 
+/* Instructions are selected for a whole block at once, in more than linear time. */
+static void split_long_blocks(LLVMValueRef function)
+{
+    LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(function);
+    for (LLVMBasicBlockRef block = LLVMGetLastBasicBlock(function), earlier; block != entry; block = earlier) {
+        earlier = LLVMGetPreviousBasicBlock(block);
+        unsigned length = 0;
+        for (LLVMValueRef at = LLVMGetLastInstruction(block), before; at && !LLVMIsAPHINode(at); at = before) {
+            before = LLVMGetPreviousInstruction(at);
+            if (++length % MAX_COLD_BLOCK == 0)
+                bridge_split_block(at);
+        }
+    }
+}
+
 struct bytes machine_emit(struct pass *pass, LLVMModuleRef module, LLVMCodeGenFileType type)
 {
+    LLVMCodeGenOptLevel level = level_for(pass, module);
+    FOR_FUNCTIONS (function, module)
+        if (level == LLVMCodeGenLevelNone && !LLVMIsDeclaration(function))
+            split_long_blocks(function);
     char *message;
     LLVMMemoryBufferRef buffer;
-    if (!LLVMTargetMachineEmitToMemoryBuffer(machine_at(level_for(pass, module)), module, type, &message, &buffer))
+    if (!LLVMTargetMachineEmitToMemoryBuffer(machine_at(level), module, type, &message, &buffer))
         return ir_take_buffer(pass->arena, buffer);
     PASS_FAIL(pass, "%s", message);
     LLVMDisposeMessage(message);

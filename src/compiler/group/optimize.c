@@ -198,7 +198,7 @@ void optimize_entry(struct group *group, LLVMValueRef entry)
     if (group->pass->is_debugged)
         return;
     pass_run_llvm(group->pass, entry,
-                  is_too_large_to_polish(group->pass, entry) ? "sroa,simplifycfg,early-cse"
+                  is_too_large_to_polish(group->pass, entry) ? "sroa,simplifycfg"
                                                              : "sroa,simplifycfg,early-cse," COMBINE
                                                                ",simplifycfg,loop-mssa(licm)");
     if (is_hot(group))
