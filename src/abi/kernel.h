@@ -59,6 +59,14 @@ struct kernel_launch {
 typedef void kernel_entry(const struct kernel_launch *launch, void *local_arguments, void *scratch,
                           uint64_t first_group, uint64_t end_group);
 
+/* What further compiles could bring. */
+struct kernel_prospects {
+    /* Other widths that are worth a try, or 0. The first is the most urgent. */
+    uint8_t rival_widths[KERNEL_MAX_RIVALS];
+    /* A hot variant would hardly be faster. */
+    uint8_t is_near_peak;
+};
+
 /* The scratch area holds `local` variables, private arrays and the values that live across barriers. */
 struct kernel_needs {
     uint64_t scratch_fixed;
@@ -68,8 +76,7 @@ struct kernel_needs {
     uint16_t row_step;
     /* 0, or the kernel runs in tiles whose rows lie along the dimension with this number, from 1. */
     uint8_t tile_dimension;
-    /* Other widths that are worth a try, or 0. The first is the most urgent. */
-    uint8_t rival_widths[KERNEL_MAX_RIVALS];
+    struct kernel_prospects prospects;
 };
 
 static inline uint64_t kernel_scratch_bytes(const struct kernel_needs *needs, const struct kernel_launch *launch)

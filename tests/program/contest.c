@@ -24,7 +24,7 @@ int main(int argc, char **argv)
     unsigned launches[1 + KERNEL_MAX_RIVALS] = {0};
     codes[0].contest = &contest;
     for (int i = 2; i < argc; i++)
-        codes[0].needs.rival_widths[i - 2] = (uint8_t)(i - 1);
+        codes[0].needs.prospects.rival_widths[i - 2] = (uint8_t)(i - 1);
     const struct variant_code *chosen = codes;
     for (int i = 0; i < LAUNCHES; i++) {
         chosen = contest_choose(codes, GROUPS, 0, 2, &(uint64_t){GROUPS});

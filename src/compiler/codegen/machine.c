@@ -3,9 +3,9 @@
 #include <llvm-c/Support.h>
 #include <string.h>
 
+#include "bridge/ir.h"
 #include "compiler/frontend/ir.h"
 #include "compiler/lower/retarget.h"
-#include "bridge/ir.h"
 #include "compiler/support/walk.h"
 
 enum { MAX_COLD_INSTRUCTIONS = 8000, MAX_COLD_BLOCK = 1000 };

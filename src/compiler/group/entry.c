@@ -106,9 +106,9 @@ static void lay_out_scratch(struct entry *e)
 
     unsigned items = group->width * group->row_step;
     uint64_t per_item = group->has_barriers ? (e->record_bytes + items - 1) / items : 0;
-    struct kernel_needs fields = {scratch.size, per_item, (uint16_t)group->width, (uint16_t)group->row_step,
-                                  group->tile_dimension};
-    memcpy(fields.rival_widths, group->rival_widths, sizeof fields.rival_widths);
+    struct kernel_needs fields = {scratch.size,           per_item,
+                                  (uint16_t)group->width, (uint16_t)group->row_step,
+                                  group->tile_dimension,  group->prospects};
     LLVMValueRef value = LLVMConstStringInContext2(pass->context, (const char *)&fields, sizeof fields, true);
     LLVMValueRef needs = LLVMAddGlobal(pass->module, LLVMTypeOf(value), KERNEL_NEEDS_SYMBOL);
     LLVMSetInitializer(needs, value);

@@ -70,7 +70,7 @@ static void choose_lanes(struct group *group)
         if (!shapes)
             return;
         if (!variant->width)
-            group->width = vectorize_choose_width(shapes, width_limit(pass), group->rival_widths);
+            group->width = vectorize_choose_width(shapes, width_limit(pass), &group->prospects);
         group->runs_columns = !(pass->traits & KERNEL_SEES_GROUPS) && group->width > 1 && reuses_columns(shapes);
     }
     /* Only a group's last sub-group may be short. */

@@ -82,11 +82,18 @@ static void find_arrays_in_memory(struct unroller *unroller, LLVMValueRef functi
     }
 }
 
+static uint64_t registers_filled(const struct pass *pass, LLVMTypeRef type)
+{
+    uint64_t bytes = is_kind(type, LLVMVectorTypeKind) ? LLVMABISizeOfType(pass->layout, type) : 1;
+    return (bytes + pass->unit.register_bytes - 1) / pass->unit.register_bytes;
+}
+
 static void count_block(const struct unroller *unroller, LLVMBasicBlockRef block, struct loop_facts *loop)
 {
     FOR_INSTRUCTIONS (instruction, block) {
         bool is_call = LLVMIsACallInst(instruction) && !intrinsic_of(instruction);
-        loop->size += is_call ? CALL_SIZE : !LLVMIsAPHINode(instruction) && !LLVMIsACastInst(instruction);
+        uint64_t size = is_call ? CALL_SIZE : !LLVMIsAPHINode(instruction) && !LLVMIsACastInst(instruction);
+        loop->size += size * registers_filled(unroller->pass, LLVMTypeOf(instruction));
         LLVMValueRef array = indexed_array(unroller->pass, instruction);
         loop->indexes_private_array |= array && !map_get(&unroller->arrays_in_memory, array);
         loop->is_complex |= calls_primitive(instruction, "barrier");

@@ -64,7 +64,7 @@ struct group {
 
     /* As in struct kernel_needs. */
     uint8_t tile_dimension;
-    uint8_t rival_widths[KERNEL_MAX_RIVALS];
+    struct kernel_prospects prospects;
     unsigned width;
     unsigned row_step;
     /* Vectors follow the linear id across rows, instead of starting anew in each row. */

@@ -189,7 +189,8 @@ static const struct block *count_function(struct cost *e)
         if (!busiest || loop_work[block->loop->index] > loop_work[busiest->index])
             busiest = block->loop;
     }
-    return busiest && 4 * loop_work[busiest->index] > e->vector ? busiest : NULL;
+    e->busiest_work = busiest ? loop_work[busiest->index] : 0;
+    return 4 * e->busiest_work > e->vector ? busiest : NULL;
 }
 
 struct cost cost_of(const struct shapes *shapes, unsigned lanes)

@@ -15,6 +15,7 @@ struct cost {
     unsigned size;     /* vector operations, unweighted */
     /* The header of the innermost loop with the most work, or NULL. */
     const struct block *busiest;
+    double busiest_work; /* its part of `vector` */
     bool may_spin;
     bool has_barriers;
     bool has_borders;

@@ -30,8 +30,8 @@ bool vectorize_is_gapless(const struct shapes *shapes, LLVMValueRef access);
 LLVMValueRef vectorize_function(struct pass *pass, LLVMValueRef function, const struct shape *parameters,
                                 unsigned width);
 
-/* The width at which a function is likely to run fastest, 1 or a power of two up to `limit`, and the runners-up. */
-unsigned vectorize_choose_width(const struct shapes *shapes, unsigned limit, uint8_t rivals[KERNEL_MAX_RIVALS]);
+/* The width at which a function is likely to run fastest: 1 or a power of two up to `limit`. */
+unsigned vectorize_choose_width(const struct shapes *shapes, unsigned limit, struct kernel_prospects *prospects);
 
 /* Lanes of one register of floats. */
 static inline unsigned vectorize_native_width(const struct pass *pass)

@@ -16,6 +16,8 @@ enum {
     /* Code that is much longer than this overlaps no more with its neighbours, and takes longer to compile. */
     MAX_UNROLLED_OPERATIONS = 800,
     MAX_QUICK_OPERATIONS = 80,
+    /* Before a kernel is hot, more is spent only on a loop that is sure to gain. */
+    MAX_QUICK_WAITING_OPERATIONS = 600,
     OPERATIONS_PER_CYCLE = 2,
     REORDERED_OPERATIONS = 100,
 };
@@ -162,6 +164,7 @@ static unsigned vectors_per_iteration(const struct cost *e, const struct block *
                                                                                                                  : 1;
     /* The wider a vector, the likelier it is to reach over a border and run under masks. */
     unsigned count = is_hot && !e->has_borders ? 4 : 2;
+    unsigned size_limit = is_hot ? MAX_UNROLLED_OPERATIONS : MAX_QUICK_OPERATIONS;
     if (busiest) {
         count = is_hot ? 4 : 2;
         /* A loop that leaps through memory needs several whole cache lines at each stop. */
@@ -171,10 +174,12 @@ static unsigned vectors_per_iteration(const struct cost *e, const struct block *
             count /= 2;
         /* Spilling a few values costs less than waiting. */
         double wanted = copies_to_hide_latency(e, busiest, e->lanes);
-        while (1.5 * count < wanted && count * pressure <= usable_registers(e->pass) && count < (is_hot ? 8 : 4))
+        while (1.5 * count < wanted && count * pressure <= usable_registers(e->pass) && count < 8)
             count *= 2;
+        if (!is_hot && 1.5 * wanted >= count && wanted > 1)
+            size_limit = MAX_QUICK_WAITING_OPERATIONS;
     }
-    while (count > 1 && count * e->size > (is_hot ? MAX_UNROLLED_OPERATIONS : MAX_QUICK_OPERATIONS))
+    while (count > 1 && count * e->size > size_limit)
         count /= 2;
     return count;
 }
@@ -216,7 +221,21 @@ static void name_rivals(const struct cost *e, unsigned width, unsigned limit, do
         width < limit && 2 * width / e->lanes * e->size <= 2 * MAX_UNROLLED_OPERATIONS ? (uint8_t)(2 * width) : 0;
 }
 
-unsigned vectorize_choose_width(const struct shapes *shapes, unsigned limit, uint8_t rivals[KERNEL_MAX_RIVALS])
+/* Whether nearly all the work is a loop of arithmetic that waits for nothing, and that no constant would simplify. */
+static bool keeps_units_busy(const struct cost *e, unsigned width)
+{
+    const struct block *header = e->busiest;
+    if (!header || !only_computes(e, header) || e->busiest_work < 0.8 * e->vector)
+        return false;
+    for (const struct block *block = header; block < header->loop_exit; block++)
+        FOR_INSTRUCTIONS (instruction, block->ir)
+            if (is_integer_division(instruction) ||
+                (flow_condition(block) && block->successors[0] != header && block->successors[1] != header))
+                return false;
+    return 1.5 * width >= e->lanes * copies_to_hide_latency(e, header, e->lanes);
+}
+
+unsigned vectorize_choose_width(const struct shapes *shapes, unsigned limit, struct kernel_prospects *prospects)
 {
     struct pass *pass = shapes->pass;
     unsigned lanes = vectorize_native_width(pass) < limit ? vectorize_native_width(pass) : limit;
@@ -239,6 +258,7 @@ unsigned vectorize_choose_width(const struct shapes *shapes, unsigned limit, uin
                          ? narrow_width(&e)
                          : lanes * vectors_per_iteration(&e, busiest, pressure);
     width = width < limit ? width : limit;
-    name_rivals(&e, width, limit, pressure, rivals);
+    name_rivals(&e, width, limit, pressure, prospects->rival_widths);
+    prospects->is_near_peak = width >= lanes && keeps_units_busy(&e, width);
     return width;
 }

@@ -74,7 +74,7 @@ static void admit_rival(void *state, const struct variant_code *rival, uint64_t 
 static uint8_t next_rival(const struct variant_code *hot)
 {
     struct contest *contest = hot->contest;
-    const uint8_t *widths = hot->needs.rival_widths;
+    const uint8_t *widths = hot->needs.prospects.rival_widths;
     while (contest->rivals_tried < KERNEL_MAX_RIVALS && !widths[contest->rivals_tried])
         contest->rivals_tried++;
     contest->is_over = contest->rivals_tried == KERNEL_MAX_RIVALS;

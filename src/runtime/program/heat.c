@@ -4,6 +4,8 @@
 
 enum {
     HOT_NS = 10 * 1000 * 1000,
+    /* A compile takes a core from the kernel, so one that promises little has to wait longer. */
+    HOT_NEAR_PEAK_NS = 500 * 1000 * 1000,
     /* It takes a few launches to tell which arguments stay the same. Two must do if they are long. */
     HOT_LAUNCHES = 5,
     LONG_LAUNCHES = 2,
@@ -141,8 +143,8 @@ static void end_compile(void *state, const struct variant_code *code, uint64_t c
     heat->compiling = false;
 }
 
-void heat_record(struct compiled_kernel *kernel, const struct kernel_variant *shape, const struct kernel_launch *launch,
-                 uint64_t work_ns)
+void heat_record(struct compiled_kernel *kernel, const struct variant_code *ordinary,
+                 const struct kernel_variant *shape, const struct kernel_launch *launch, uint64_t work_ns)
 {
     struct heat *heat = observe(kernel, launch);
     if (!heat)
@@ -151,9 +153,10 @@ void heat_record(struct compiled_kernel *kernel, const struct kernel_variant *sh
     tracked->work_ns += work_ns;
     tracked->launches++;
     bool is_known = tracked->launches >= (tracked->work_ns >= LONG_LAUNCHES_NS ? LONG_LAUNCHES : HOT_LAUNCHES);
+    uint64_t hot_ns = ordinary->needs.prospects.is_near_peak ? HOT_NEAR_PEAK_NS : HOT_NS;
     /* The variant may have arrived while this launch ran. */
     bool is_hot = !heat->compiling && heat->compile_count < MAX_HOT_COMPILES && is_known &&
-                  tracked->work_ns >= HOT_NS + RUN_TIME_PER_COMPILE_TIME * heat->compile_ns &&
+                  tracked->work_ns >= hot_ns + RUN_TIME_PER_COMPILE_TIME * heat->compile_ns &&
                   !heat_find(kernel, shape, launch);
     struct kernel_variant wanted;
     if (is_hot) {

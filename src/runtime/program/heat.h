@@ -17,8 +17,8 @@ enum { HEAT_MIN_LAUNCH_NS = 5000 };
 const struct variant_code *heat_find(const struct compiled_kernel *kernel, const struct kernel_variant *shape,
                                      const struct kernel_launch *launch);
 /* Notes a launch that an ordinary variant ran. */
-void heat_record(struct compiled_kernel *kernel, const struct kernel_variant *shape, const struct kernel_launch *launch,
-                 uint64_t work_ns);
+void heat_record(struct compiled_kernel *kernel, const struct variant_code *ordinary,
+                 const struct kernel_variant *shape, const struct kernel_launch *launch, uint64_t work_ns);
 /* Finds or makes the hot variant at once; NULL if that fails. */
 const struct variant_code *heat_force(struct compiled_kernel *kernel, const struct kernel_variant *shape,
                                       const struct kernel_launch *launch);

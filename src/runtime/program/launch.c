@@ -203,7 +203,7 @@ cl_int launch_run_task(const struct command *command, cl_device_id device, struc
     if (!hot && work_ns >= HEAT_MIN_LAUNCH_NS && settings.specialize == SPECIALIZE_HOT &&
         !(kernel->module->option_flags & OPTION_NO_OPTIMIZE)) {
         struct kernel_variant shape = hot_shape(launch);
-        heat_record(kernel, &shape, &launch->range, work_ns);
+        heat_record(kernel, launch->code, &shape, &launch->range, work_ns);
     }
     return error;
 }
