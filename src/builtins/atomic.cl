@@ -2,7 +2,8 @@
  * Atomic functions and fences.
  *
  * On x86 the strongest order is free for everything but a store and a fence, so only those look at their order. They
- * also look at their scope: a work-group runs on one thread, which sees its own accesses in order.
+ * also look at their scope: a work-group runs on one thread, which sees its own accesses in order. A relaxed minimum or
+ * maximum stays relaxed too, which lets the compiler skip it where it changes nothing.
  */
 #include "builtins/builtin.h"
 
@@ -30,17 +31,17 @@ OLD_FENCE(write_mem_fence)
 
 /* OpenCL C 1.x */
 
-#define OLD_FETCH(T, prefix, op) \
-    BUILTIN T prefix##_##op(volatile T *p, T x) { return __atomic_fetch_##op((T *)p, x, STRONGEST); }
+#define OLD_FETCH(T, prefix, op, order) \
+    BUILTIN T prefix##_##op(volatile T *p, T x) { return __atomic_fetch_##op((T *)p, x, order); }
 
 #define OLD_ATOMICS(T, prefix)                                                                        \
-    OLD_FETCH(T, prefix, add)                                                                         \
-    OLD_FETCH(T, prefix, sub)                                                                         \
-    OLD_FETCH(T, prefix, min)                                                                         \
-    OLD_FETCH(T, prefix, max)                                                                         \
-    OLD_FETCH(T, prefix, and)                                                                         \
-    OLD_FETCH(T, prefix, or)                                                                          \
-    OLD_FETCH(T, prefix, xor)                                                                         \
+    OLD_FETCH(T, prefix, add, STRONGEST)                                                              \
+    OLD_FETCH(T, prefix, sub, STRONGEST)                                                              \
+    OLD_FETCH(T, prefix, min, __ATOMIC_RELAXED)                                                       \
+    OLD_FETCH(T, prefix, max, __ATOMIC_RELAXED)                                                       \
+    OLD_FETCH(T, prefix, and, STRONGEST)                                                              \
+    OLD_FETCH(T, prefix, or, STRONGEST)                                                               \
+    OLD_FETCH(T, prefix, xor, STRONGEST)                                                              \
     BUILTIN T prefix##_inc(volatile T *p) { return __atomic_fetch_add((T *)p, 1, STRONGEST); }        \
     BUILTIN T prefix##_dec(volatile T *p) { return __atomic_fetch_sub((T *)p, 1, STRONGEST); }        \
     BUILTIN T prefix##_xchg(volatile T *p, T x) { return __atomic_exchange_n((T *)p, x, STRONGEST); } \
@@ -82,6 +83,12 @@ BUILTIN float atomic_xchg(volatile float *p, float x)
 #define FETCH(T, Operand, op) \
     FORMS(T, atomic_fetch_##op, return __atomic_fetch_##op((T *)p, x, STRONGEST), volatile atomic_##T *p, Operand x)
 
+#define EXTREMUM(T, op)                                                                            \
+    FORMS(T, atomic_fetch_##op,                                                                    \
+          return order == memory_order_relaxed ? __atomic_fetch_##op((T *)p, x, __ATOMIC_RELAXED) \
+                                               : __atomic_fetch_##op((T *)p, x, STRONGEST),       \
+          volatile atomic_##T *p, T x)
+
 /* Exchanges and comparisons work on a float's bits. */
 #define BITS_AT(T, p) ((SIGNED(T) *)(p))
 
@@ -118,8 +125,8 @@ BUILTIN float atomic_xchg(volatile float *p, float x)
     COMPARE_EXCHANGE(T, atomic_compare_exchange_weak)                                                        \
     FETCH(T, T, add)                                                                                         \
     FETCH(T, T, sub)                                                                                         \
-    FETCH(T, T, min)                                                                                         \
-    FETCH(T, T, max)
+    EXTREMUM(T, min)                                                                                         \
+    EXTREMUM(T, max)
 
 #define ATOMIC_INTEGER(T) ATOMIC_NUMBER(T) FETCH(T, T, and) FETCH(T, T, or) FETCH(T, T, xor)
 

@@ -349,7 +349,12 @@ class Writer:
         return "\n".join(lines) + "\n}\n"
 
     def case(self):
-        local = [self.choice([1, 3, 7, 8, 12, 16, 31, 32, 64, 100]), self.choice([1, 1, 2, 3]), self.choice([1, 1, 2])]
+        local = [
+            self.choice([1, 2, 3, 7, 8, 12, 16, 31, 32, 64, 100]),
+            self.choice([1, 1, 2, 3]),
+            self.choice([1, 1, 2]),
+        ]
+        local[1] *= self.choice([1, 4, 13]) if local[0] < 12 else 1
         size = [local[0] * self.choice([1, 2, 3]), local[1] * self.choice([1, 2]), local[2]]
         size[1] *= 1 if self.uses_groups else self.choice([1, 5, 16])
         size[0] += self.choice([0, 0, 0, 5])

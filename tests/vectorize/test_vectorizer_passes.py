@@ -159,3 +159,39 @@ def test_a_lone_work_item_has_its_own_loop_vectorized(tmp_path):
         out[get_global_id(0)] = sum;
     }"""
     assert "load <8 x i32>" in compiled(tmp_path, source, "--width", 1, "--emit", "ir")
+
+
+@pytest.mark.parametrize(
+    ("call", "reads_first"),
+    [
+        ("atomic_min((global int *)p, i)", True),
+        ("atomic_fetch_max_explicit(p, i, memory_order_relaxed)", True),
+        ("atomic_fetch_max_explicit(p, i, memory_order_release)", False),
+    ],
+)
+def test_only_a_relaxed_extremum_may_skip_its_write(tmp_path, call, reads_first):
+    source = f"kernel void k(global atomic_int *p) {{ int i = get_global_id(0); {call}; }}"
+    ir = compiled(tmp_path, source, "--options", "-cl-std=CL3.0", "--emit", "ir")
+    assert ("load atomic" in ir, "atomicrmw" in ir) == (reads_first, True)
+
+
+def test_lanes_go_on_across_short_rows(tmp_path):
+    source = """kernel void k(global float *x, local float *shared) {
+        shared[get_local_id(1)] = exp(x[get_global_id(1)]);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        x[get_global_id(1)] = shared[0];
+    }"""
+    assert int(re.search(r"width (\d+)", compiled(tmp_path, source, "--local-size", "1,64", "--report"))[1]) >= 8
+
+
+def test_arithmetic_on_halves_needs_no_calls(tmp_path):
+    source = """#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+    kernel void k(global half *h) { size_t i = get_global_id(0); h[i] = h[i] * h[i + 1] + fmax(h[i], h[i + 2]); }"""
+    assert "call" not in compiled(tmp_path, source, "--emit", "asm")
+
+
+def test_ids_are_divided_in_vectors(tmp_path):
+    source = "kernel void k(global long *x, long w, long h) { long i = get_global_id(0); x[i] = i / w % h; }"
+    ir = compiled(tmp_path, source, "--width", 8, "--emit", "ir")
+    assert not re.search(r"[su](div|rem) <8 x i64>", ir)
+    assert "fdiv" in ir

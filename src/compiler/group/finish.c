@@ -71,6 +71,7 @@ void finish_module(struct group *group, LLVMValueRef entry)
     FOR_FUNCTIONS (function, pass->module) {
         lower_estimates(pass, function);
         relax_accesses(pass, function, function == entry);
+        skip_losing_extrema(pass, function);
     }
     if (group->width > 1 && !pass->is_debugged)
         widen_masks(pass, entry);

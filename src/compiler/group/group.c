@@ -8,7 +8,7 @@
 #include "compiler/support/walk.h"
 #include "compiler/vectorize/vectorize.h"
 
-enum { MIN_COLUMN_STRIDE = 256 };
+enum { MIN_COLUMN_STRIDE = 256, MIN_VECTOR_ROW = 4 };
 
 static bool has_barriers(LLVMValueRef function)
 {
@@ -27,15 +27,17 @@ static unsigned widest_fit(uint64_t length)
     return width;
 }
 
-static unsigned width_limit(const struct pass *pass)
+static unsigned width_limit(const struct group *group)
 {
+    const struct pass *pass = group->pass;
     const struct kernel_variant *variant = &pass->variant;
     unsigned native = vectorize_native_width(pass);
     if (!variant->local_size[0])
         return variant->row_multiple > 2 * native ? variant->row_multiple : 2 * native;
-    unsigned fit = widest_fit(variant->local_size[0]);
+    uint64_t length = group->is_linear ? variant_group_items(variant) : variant->local_size[0];
+    unsigned fit = widest_fit(length);
     /* One masked register beats narrower ones. */
-    while (fit < native && fit < variant->local_size[0] && variant->local_size[0] >= 4)
+    while (fit < native && fit < length && length >= MIN_VECTOR_ROW)
         fit *= 2;
     return fit;
 }
@@ -57,6 +59,18 @@ static bool reuses_columns(const struct shapes *shapes)
     return false;
 }
 
+/* Lanes go on across rows that are too short to fill a vector. */
+static void join_short_rows(struct group *group)
+{
+    struct pass *pass = group->pass;
+    const struct kernel_variant *variant = &pass->variant;
+    if (variant->local_size[0] >= MIN_VECTOR_ROW || variant_group_items(variant) < 2 * MIN_VECTOR_ROW ||
+        variant->width == 1 || variant->checks || pass->is_debugged || (pass->traits & KERNEL_SEES_SUB_GROUPS))
+        return;
+    follow_linear_id(group);
+    pass_run_llvm(pass, group->item, "instcombine<no-verify-fixpoint>,early-cse");
+}
+
 static void choose_lanes(struct group *group)
 {
     struct pass *pass = group->pass;
@@ -70,13 +84,13 @@ static void choose_lanes(struct group *group)
         if (!shapes)
             return;
         if (!variant->width)
-            group->width = vectorize_choose_width(shapes, width_limit(pass), &group->prospects);
+            group->width = vectorize_choose_width(shapes, width_limit(group), &group->prospects);
         group->runs_columns = !(pass->traits & KERNEL_SEES_GROUPS) && group->width > 1 && reuses_columns(shapes);
     }
     /* Only a group's last sub-group may be short. */
     bool has_one_row = variant->local_size[1] == 1 && variant->local_size[2] == 1;
-    group->is_linear =
-        (pass->traits & KERNEL_SEES_SUB_GROUPS) && !has_one_row && variant_row_multiple(variant) % group->width;
+    if ((pass->traits & KERNEL_SEES_SUB_GROUPS) && !has_one_row && variant_row_multiple(variant) % group->width)
+        follow_linear_id(group);
     pass_remark(pass, NULL, arena_format(pass->arena, "width %u", group->width));
 }
 
@@ -106,13 +120,21 @@ static void assemble(struct group *group)
 void build_group_function(struct pass *pass, LLVMValueRef kernel)
 {
     static void (*const steps[])(struct group *) = {
-        make_item_function,   optimize_item,
-        choose_tiles,         jam_rows,
-        choose_lanes,         bind_lanes,
-        choose_streams,       replace_indices_by_choices,
-        place_private_arrays, place_local_variables,
-        lower_space_queries,  split_into_regions,
-        widen_regions,        assemble,
+        make_item_function,
+        optimize_item,
+        choose_tiles,
+        join_short_rows,
+        jam_rows,
+        choose_lanes,
+        bind_lane_count,
+        choose_streams,
+        replace_indices_by_choices,
+        place_private_arrays,
+        place_local_variables,
+        lower_space_queries,
+        split_into_regions,
+        widen_regions,
+        assemble,
     };
     struct group group = {pass, kernel, LLVMCountParams(kernel), .row_step = 1};
     for (size_t i = 0; i < ARRAY_LEN(steps) && !pass->error; i++)

@@ -191,7 +191,8 @@ static void settle_contraction(const struct pass *pass, LLVMValueRef call)
 {
     LLVMValueRef in[] = {LLVMGetOperand(call, 0), LLVMGetOperand(call, 1), LLVMGetOperand(call, 2)};
     LLVMPositionBuilderBefore(pass->builder, call);
-    LLVMValueRef result = pass->unit.has_fma
+    /* The back end would fuse halves by a library call for each. */
+    LLVMValueRef result = pass->unit.has_fma && !is_kind(element_type(LLVMTypeOf(call)), LLVMHalfTypeKind)
                               ? emit_intrinsic(pass, "llvm.fma", LLVMTypeOf(call), in, 3)
                               : LLVMBuildFAdd(pass->builder, LLVMBuildFMul(pass->builder, in[0], in[1], ""), in[2], "");
     bridge_copy_flags(call, result);
@@ -293,12 +294,16 @@ LLVMValueRef emit_group_items(const struct pass *pass, const LLVMValueRef local_
                            local_size[2], "");
 }
 
-void bind_lanes(struct group *group)
+void bind_lane_count(struct group *group)
+{
+    LLVMReplaceAllUsesWith(item_parameter(group, group->item, ITEM_LANE_COUNT),
+                           constant_i32(group->pass, group->width));
+}
+
+void follow_linear_id(struct group *group)
 {
     const struct pass *pass = group->pass;
-    LLVMReplaceAllUsesWith(item_parameter(group, group->item, ITEM_LANE_COUNT), constant_i32(pass, group->width));
-    if (!group->is_linear)
-        return;
+    group->is_linear = true;
     position_at_start(pass, LLVMGetEntryBasicBlock(group->item));
     LLVMSetCurrentDebugLocation2(pass->builder, NULL);
     LLVMValueRef rest = item_parameter(group, group->item, ITEM_LINEAR_ID);

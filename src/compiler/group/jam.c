@@ -150,7 +150,7 @@ void jam_rows(struct group *group)
     struct pass *pass = group->pass;
     unsigned rows = row_count_factor(group) < MAX_ROWS ? row_count_factor(group) : MAX_ROWS;
     if (rows < 2 || !(pass->variant.flags & VARIANT_HOT) || !(pass->variant.flags & VARIANT_NARROW_IDS) ||
-        pass->is_debugged || pass->variant.checks || (pass->traits & KERNEL_SEES_SUB_GROUPS))
+        group->is_linear || pass->is_debugged || pass->variant.checks || (pass->traits & KERNEL_SEES_SUB_GROUPS))
         return;
     struct jam jam = {group, analyze_item(group, vectorize_native_width(pass))};
     if (!jam.in_row)

@@ -93,8 +93,9 @@ struct shape *item_shapes(const struct group *group, bool across_group);
 const struct shapes *analyze_item(const struct group *group, unsigned width);
 /* Removes the tests of ids that the variant's global size settles, such as most `if (i < n)`. */
 void settle_id_tests(const struct group *group);
-/* Once width and layout are chosen. */
-void bind_lanes(struct group *group);
+/* Derives the other ids from the linear one. */
+void follow_linear_id(struct group *group);
+void bind_lane_count(struct group *group);
 LLVMValueRef emit_group_items(const struct pass *pass, const LLVMValueRef local_size[3]);
 uint64_t area_take(struct area *area, uint64_t size, uint64_t alignment);
 
@@ -169,6 +170,9 @@ LLVMValueRef find_idle_test(const struct group *group, LLVMValueRef region);
 
 /* entry.c */
 LLVMValueRef build_entry(struct group *group);
+
+/* extrema.c */
+void skip_losing_extrema(const struct pass *pass, LLVMValueRef function);
 
 /* finish.c */
 void finish_module(struct group *group, LLVMValueRef entry);

@@ -6,7 +6,7 @@
  *
  *     udiv a, b   =>   udiv a, umax(b, 1)
  *     srem a, b   =>   srem a, (b == 0 || b == -1 ? 1 : b)
- *     sdiv a, b   =>   b == -1 ? -a : sdiv a, (b == 0 || b == -1 ? 1 : b)
+ *     sdiv a, b   =>   q = sdiv a, (b == 0 || b == -1 ? 1 : b); b == -1 ? -q : q
  *
  * Needs:  IR that no optimizer has touched yet.
  * Leaves: the same CFG.
@@ -47,7 +47,7 @@ static void guard(LLVMBuilderRef builder, LLVMValueRef division, bool is_signed)
     LLVMValueRef result = LLVMBuildBinOp(builder, opcode, dividend, safe, "");
     if (opcode == LLVMSDiv) {
         LLVMValueRef negates = LLVMBuildICmp(builder, LLVMIntEQ, divisor, minus_one, "");
-        result = LLVMBuildSelect(builder, negates, LLVMBuildNeg(builder, dividend, ""), result, "");
+        result = LLVMBuildSelect(builder, negates, LLVMBuildNeg(builder, result, ""), result, "");
     }
     replace_instruction(division, result);
 }

@@ -107,7 +107,9 @@ static void count_instruction(struct cost *e, LLVMValueRef instruction, double w
         scalar = is_divergent ? 4 : 0.5;
         vector = is_divergent ? 5 : 0.5;
     } else if (picks_varying_element(e, instruction)) {
-        /* Each element is compared and blended. */
+        /* Each element is compared and blended, where one work-item needs a share of one shuffle. */
+        e->picks_elements = true;
+        scalar /= 4;
         vector = 2 * cost_registers(e, LLVMTypeOf(LLVMGetOperand(instruction, 0)), e->lanes);
     } else if (only_moves_elements(instruction)) {
         /* A splat, which is an insert and a shuffle, often comes free with its load. */

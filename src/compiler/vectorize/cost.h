@@ -23,6 +23,8 @@ struct cost {
     bool has_contiguous_rows;
     bool has_divergence;
     bool has_uneven_loop;
+    /* Some instruction indexes a vector by a varying value, which one work-item at a time does best. */
+    bool picks_elements;
     bool combines_lanes;
 };
 

@@ -192,6 +192,13 @@ bool widen_packed(struct widener *w, LLVMValueRef instruction)
         pack_store(w, instruction);
         return true;
     }
+    if (LLVMIsABitCastInst(instruction) && !is_kind(LLVMTypeOf(instruction), LLVMVectorTypeKind) &&
+        is_packed_type(w, LLVMTypeOf(LLVMGetOperand(instruction, 0)))) {
+        LLVMValueRef *parts = new_parts(w, LLVMTypeOf(instruction));
+        parts[0] = pack_elementwise(w, instruction);
+        *form_of(w, instruction) = (struct form){.parts = parts};
+        return true;
+    }
     LLVMValueRef packed = is_packed_type(w, LLVMTypeOf(instruction)) ? pack_result(w, instruction) : NULL;
     if (packed)
         *form_of(w, instruction) = (struct form){.packed = packed};

@@ -12,6 +12,12 @@ static bool is_small(const struct widener *w, LLVMValueRef value, bool may_be_ne
 {
     if (LLVMIsAZExtInst(value))
         return element_bits(w->pass, LLVMTypeOf(LLVMGetOperand(value, 0))) < 32U + LLVMGetNNeg(value);
+    /* The guard of a signed division chooses between a quotient and its negation. */
+    if (LLVMIsASelectInst(value) && may_be_negative) {
+        LLVMValueRef negation = LLVMGetOperand(value, 1);
+        return opcode_of(negation) == LLVMSub && LLVMIsNull(LLVMGetOperand(negation, 0)) &&
+               LLVMGetOperand(negation, 1) == LLVMGetOperand(value, 2) && is_small(w, LLVMGetOperand(value, 2), true);
+    }
     if (!is_integer_division(value) || (opcode_of(value) == LLVMSDiv && !may_be_negative))
         return false;
     return is_small(w, LLVMGetOperand(value, 0), may_be_negative && is_signed_division(value));

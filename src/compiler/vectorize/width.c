@@ -188,7 +188,8 @@ static unsigned vectors_per_iteration(const struct cost *e, const struct block *
 static unsigned narrow_width(const struct cost *e)
 {
     bool is_hot = e->pass->variant.flags & VARIANT_HOT;
-    if (e->may_spin || e->has_uneven_loop || (e->has_divergence && !is_hot) || 3 * e->in_vectors < e->scalar)
+    if (e->may_spin || e->has_uneven_loop || e->picks_elements || (e->has_divergence && !is_hot) ||
+        3 * e->in_vectors < e->scalar)
         return 1;
     double carried = e->busiest ? carried_registers(e, e->busiest, 1) : 0;
     /* Registers that just suffice for one work-item should not be shared. */
