@@ -12,6 +12,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ProfDataUtils.h>
 #include <llvm/IR/ReplaceConstant.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
@@ -53,6 +54,11 @@ LLVMBasicBlockRef bridge_split_block(LLVMValueRef first)
 {
     auto *instruction = unwrap<Instruction>(first);
     return wrap(instruction->getParent()->splitBasicBlock(instruction));
+}
+
+LLVMBasicBlockRef bridge_split_predecessors(LLVMBasicBlockRef block, LLVMBasicBlockRef *predecessors, unsigned count)
+{
+    return wrap(SplitBlockPredecessors(unwrap(block), {reinterpret_cast<BasicBlock **>(predecessors), count}, ""));
 }
 
 void bridge_copy_blocks(const LLVMBasicBlockRef *blocks, unsigned count, LLVMValueRef into, LLVMBasicBlockRef *copies)
@@ -154,6 +160,12 @@ void bridge_drop_promises(LLVMValueRef instruction)
 {
     unwrap<Instruction>(instruction)->dropPoisonGeneratingAnnotations();
     unwrap<Instruction>(instruction)->dropUBImplyingAttrsAndMetadata();
+}
+
+bool bridge_is_same_operation(LLVMValueRef a, LLVMValueRef b)
+{
+    return unwrap<Instruction>(a)->isSameOperationAs(unwrap<Instruction>(b)) &&
+           unwrap(a)->hasSameSubclassOptionalData(unwrap(b));
 }
 
 bool bridge_may_write_memory(LLVMValueRef instruction)

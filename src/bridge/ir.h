@@ -23,6 +23,9 @@ unsigned bridge_describe_blocks(LLVMValueRef function, bool with_trip_counts, st
 /* Moves `first` and what follows it to a new block, which the old one then branches to. */
 LLVMBasicBlockRef bridge_split_block(LLVMValueRef first);
 
+/* Leads some predecessors of a block through a new one. */
+LLVMBasicBlockRef bridge_split_predecessors(LLVMBasicBlockRef block, LLVMBasicBlockRef *predecessors, unsigned count);
+
 /*
  * Appends copies of blocks to a function with the same parameters. Stack slots that they use are copied to its entry
  * block, and phis forget the predecessors that stay behind.
@@ -54,6 +57,9 @@ void bridge_copy_flags(LLVMValueRef from, LLVMValueRef to);
 
 /* Drops the flags, attributes and metadata that can make a result poison. */
 void bridge_drop_promises(LLVMValueRef instruction);
+
+/* Whether two instructions differ only in their operands. */
+bool bridge_is_same_operation(LLVMValueRef a, LLVMValueRef b);
 
 bool bridge_may_write_memory(LLVMValueRef instruction);
 bool bridge_may_read_memory(LLVMValueRef instruction);

@@ -185,7 +185,10 @@ class Writer:
         room = 16 // size_of(type_name)
         places = ["at", "at", "(uint)at", "total - 1 - at", f"at * {room} + (uint){self.index(1)} % {room}"]
         places += [f"at * {min(room, 3)}"]
-        return self.output(self.rows - 1, type_name, self.choice(places), self.value(type_name, 1))
+        place = self.choice(places)
+        stores = [self.output(self.rows - 1, type_name, place, self.value(type_name, 1)) for _ in range(3)]
+        tests = [f"if {self.condition()} {store} else " for store in stores[: self.choice([0, 0, 1, 2])]]
+        return "".join(tests) + self.choice([stores[2], stores[2], f"{{ {stores[2]} {self.assignment()} }}"])
 
     def output(self, row, type_name, place, value):
         # The sign and payload of a NaN are not defined.

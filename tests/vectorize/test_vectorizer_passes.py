@@ -184,6 +184,27 @@ def test_lanes_go_on_across_short_rows(tmp_path):
     assert int(re.search(r"width (\d+)", compiled(tmp_path, source, "--local-size", "1,64", "--report"))[1]) >= 8
 
 
+@pytest.mark.parametrize(("last", "is_merged"), [("i", True), ("i + n", False)])
+def test_branches_that_store_to_one_address_need_no_mask(tmp_path, last, is_merged):
+    source = f"""kernel void k(global uchar *out, global const uchar *in, int n) {{
+        int i = get_global_id(0);
+        if (in[i] > 9) out[i] = 255; else if (in[i] > 3) out[i] = in[i] * n; else out[{last}] = 0;
+    }}"""
+    options = ("--local-size", 64, "--width", 32)
+    assert ("store i8" not in compiled(tmp_path, source, *options, "--emit", "ir")) == is_merged
+    assert "scatter" not in compiled(tmp_path, source, *options, "--report")
+
+
+def test_bytes_are_loaded_under_a_mask_if_they_lie_in_one_page(tmp_path):
+    source = """kernel void k(global int *out, global const uchar *in) {
+        int i = get_global_id(0);
+        if (out[i]) out[i] = in[i];
+    }"""
+    ir = compiled(tmp_path, source, "--local-size", 64, "--width", 8, "--emit", "ir")
+    assert "load <8 x i8>" in ir
+    assert ", 4095" in ir
+
+
 def test_arithmetic_on_halves_needs_no_calls(tmp_path):
     source = """#pragma OPENCL EXTENSION cl_khr_fp16 : enable
     kernel void k(global half *h) { size_t i = get_global_id(0); h[i] = h[i] * h[i + 1] + fmax(h[i], h[i + 2]); }"""

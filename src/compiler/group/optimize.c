@@ -188,7 +188,7 @@ void optimize_item(struct group *group)
         pass_run_llvm(pass, group->item,
                       is_hot(group) ? "lower-expect,early-cse," COMBINE ",simplifycfg,loop-mssa(licm)"
                                     : "lower-expect,early-cse,simplifycfg");
-    pass_run_llvm(pass, group->item, "adce");
+    pass_run_llvm(pass, group->item, sink_stores(pass, group->item) ? "adce,early-cse,simplifycfg" : "adce");
 }
 
 /* A work-item that runs alone may have long loops of its own, as kernels that are written for CPUs do. */

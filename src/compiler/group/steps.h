@@ -107,6 +107,9 @@ enum inlining {
 };
 bool inline_calls(struct pass *pass, LLVMValueRef function, enum inlining how);
 
+/* sink.c */
+bool sink_stores(const struct pass *pass, LLVMValueRef function);
+
 /* optimize.c */
 /* Several passes take quadratic time, which a huge kernel must first earn by running long. */
 bool is_too_large_to_polish(const struct pass *pass, LLVMValueRef function);

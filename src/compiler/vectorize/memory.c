@@ -8,6 +8,8 @@
 #include "compiler/vectorize/vectorize.h"
 #include "compiler/vectorize/widener.h"
 
+enum { PAGE_BYTES = 4096, MAX_SPECULATED_BYTES = 1024 };
+
 struct access {
     struct widener *w;
     LLVMValueRef instruction;
@@ -83,6 +85,29 @@ static bool has_masked_moves(const struct access *access)
 static bool works_under_mask(const struct access *access)
 {
     return !access->address.stride || (is_contiguous(access) && (access->is_owned || has_masked_moves(access)));
+}
+
+/*
+ * A test that an access which cannot be masked may run for all lanes. A load may if it stays within one page, since
+ * some active lane reads from that. NULL for yes.
+ */
+static LLVMValueRef may_ignore_mask(const struct access *access)
+{
+    struct widener *w = access->w;
+    LLVMValueRef is_full = all_lanes(w, w->mask);
+    int64_t stride = access->address.stride;
+    int64_t row_bytes = (int64_t)access->rows.count * access->word_bytes;
+    /* LLVM knows the size of a variable, and would conclude that a longer load is not from it. */
+    bool is_buffer = LLVMIsAArgument(bridge_underlying_object(access->rows.pointer));
+    if (!is_full || !is_buffer || access->is_store || LLVMGetVolatile(access->instruction) || stride < 0 ||
+        stride > (MAX_SPECULATED_BYTES - row_bytes) / w->width)
+        return is_full;
+    LLVMValueRef start =
+        LLVMBuildPtrToInt(w->builder, scalar_of(w, access->rows.pointer), integer_type(w->pass, 64), "");
+    LLVMValueRef in_page =
+        LLVMBuildAnd(w->builder, LLVMBuildFreeze(w->builder, start, ""), constant_i64(w->pass, PAGE_BYTES - 1), "");
+    LLVMValueRef room = constant_i64(w->pass, PAGE_BYTES - stride * (w->width - 1) - row_bytes);
+    return LLVMBuildOr(w->builder, LLVMBuildICmp(w->builder, LLVMIntULE, in_page, room, ""), is_full, "");
 }
 
 static void store_masked(struct widener *w, LLVMValueRef value, LLVMValueRef start, LLVMValueRef mask)
@@ -253,7 +278,7 @@ LLVMValueRef *widen_access(struct widener *w, LLVMValueRef instruction)
     LLVMValueRef mask = w->mask;
     LLVMValueRef guard = w->guards_hold ? NULL : guard_of(w, pointer);
     LLVMValueRef test = both(w, guard ? LLVMBuildFreeze(w->builder, guard, "") : NULL,
-                             works_under_mask(&access) ? NULL : all_lanes(w, mask));
+                             works_under_mask(&access) ? NULL : may_ignore_mask(&access));
     if (!test)
         return access_regular(&access);
     struct fork fork = fork_begin(w, test);
