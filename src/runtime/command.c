@@ -4,6 +4,7 @@
 
 #include "runtime/error.h"
 #include "runtime/names.h"
+#include "runtime/object.h"
 #include "runtime/trace.h"
 
 void *command_create(size_t size, const struct command_class *class, cl_command_type type)
@@ -21,13 +22,37 @@ static cl_int run_nothing(const struct command *command, cl_command_queue queue)
     return CL_SUCCESS;
 }
 
+struct holding_command {
+    struct command command;
+    cl_uint count;
+    cl_mem objects[];
+};
+
+static void drop_objects(struct command *command)
+{
+    struct holding_command *self = (struct holding_command *)command;
+    for (cl_uint i = 0; i < self->count; i++)
+        object_drop(self->objects[i]);
+}
+
+struct command *command_create_holding(cl_command_type type, cl_uint count, const cl_mem *objects)
+{
+    static const struct command_class class = {run_nothing, drop_objects};
+    struct holding_command *self = command_create(sizeof *self + count * sizeof(cl_mem), &class, type);
+    if (!self)
+        return NULL;
+    self->command.cost_ns = 0;
+    self->count = count;
+    for (cl_uint i = 0; i < count; i++) {
+        object_hold(objects[i]);
+        self->objects[i] = objects[i];
+    }
+    return &self->command;
+}
+
 struct command *command_create_empty(cl_command_type type)
 {
-    static const struct command_class empty = {run_nothing, NULL};
-    struct command *command = command_create(sizeof *command, &empty, type);
-    if (command)
-        command->cost_ns = 0;
-    return command;
+    return command_create_holding(type, 0, NULL);
 }
 
 cl_int command_run(const struct command *command, cl_command_queue queue)

@@ -36,8 +36,10 @@ struct command {
 
 /* Allocates `size` bytes and sets only the `struct command` at their start, with an unknown cost. NULL on failure. */
 void *command_create(size_t size, const struct command_class *class, cl_command_type type);
-/* A command with nothing to do but take its turn: a marker, a map of host memory, a migration. */
+/* A command with nothing to do but take its turn: a marker, or a map or migration of SVM. */
 struct command *command_create_empty(cl_command_type type);
+/* The same for memory objects, whose bytes earlier commands may be using through a mapped pointer. */
+struct command *command_create_holding(cl_command_type type, cl_uint count, const cl_mem *objects);
 
 /* Runs it, under its own name in errors and in the trace. */
 cl_int command_run(const struct command *command, cl_command_queue queue);

@@ -119,6 +119,8 @@ static void use_buffers(void)
         CL_INVALID_VALUE, "map_flags",
         clEnqueueMapBuffer(queue, buffer, true, CL_MAP_READ | CL_MAP_WRITE_INVALIDATE_REGION, 0, 4, NO_EVENTS, &error));
     void *mapped = clEnqueueMapBuffer(queue, buffer, true, CL_MAP_READ, 0, 4, NO_EVENTS, &error);
+    CHECK(clEnqueueMapBuffer(queue, buffer, true, CL_MAP_WRITE, 0, 8, NO_EVENTS, &error) == mapped);
+    SUCCEEDS(clEnqueueUnmapMemObject(queue, buffer, mapped, NO_EVENTS));
     SUCCEEDS(clEnqueueUnmapMemObject(queue, buffer, mapped, NO_EVENTS));
     REFUSES(CL_INVALID_VALUE, "mapped_ptr", clEnqueueUnmapMemObject(queue, buffer, mapped, NO_EVENTS));
 
@@ -196,6 +198,30 @@ static void lifetimes(void)
     clReleaseEvent(gate);
 }
 
+/* Programs upload from a mapped buffer, enqueue the unmap and release it without waiting. */
+static void waiting_commands_hold_objects(void)
+{
+    cl_mem unmapped = buffer_of(CL_MEM_ALLOC_HOST_PTR, 256);
+    cl_mem mapped = buffer_of(0, 256);
+    cl_mem migrated[] = {buffer_of(0, 256), buffer_of(0, 256)};
+    void *pointer = clEnqueueMapBuffer(queue, unmapped, true, CL_MAP_WRITE, 0, 256, NO_EVENTS, &error);
+
+    cl_event gate = clCreateUserEvent(context, &error);
+    SUCCEEDS(clEnqueueUnmapMemObject(queue, unmapped, pointer, 1, &gate, NULL));
+    CHECK(clEnqueueMapBuffer(queue, mapped, false, CL_MAP_READ, 0, 256, NO_EVENTS, &error));
+    SUCCEEDS(clEnqueueMigrateMemObjects(queue, 2, migrated, 0, NO_EVENTS));
+    cl_mem all[] = {unmapped, mapped, migrated[0], migrated[1]};
+    for (size_t i = 0; i < sizeof all / sizeof(cl_mem); i++) {
+        clSetMemObjectDestructorCallback(all[i], note_destruction, &"abcd"[i]);
+        clReleaseMemObject(all[i]);
+    }
+    CHECK(destroyed[0] == '\0');
+    clSetUserEventStatus(gate, CL_COMPLETE);
+    clFinish(queue);
+    CHECK(strcmp(destroyed, "abcd") == 0);
+    clReleaseEvent(gate);
+}
+
 static void svm(void)
 {
     CHECK(!clSVMAlloc(context, CL_MEM_SVM_ATOMICS, 64, 0));
@@ -256,6 +282,7 @@ int main(int argc, char **argv)
                   {"use_buffers", use_buffers},
                   {"images", images},
                   {"lifetimes", lifetimes},
+                  {"waiting_commands_hold_objects", waiting_commands_hold_objects},
                   {"svm", svm},
                   {"usm", usm}};
 

@@ -25,7 +25,9 @@ def contents(queue, buffer):
     return array
 
 
-@pytest.mark.parametrize("group", ["create_buffers", "use_buffers", "images", "lifetimes", "svm", "usm"])
+@pytest.mark.parametrize(
+    "group", ["create_buffers", "use_buffers", "images", "lifetimes", "waiting_commands_hold_objects", "svm", "usm"]
+)
 def test_api_from_c(group):
     assert run_program("memory-api", group).stdout == "0 failures\n"
 

@@ -15,7 +15,7 @@ static cl_int submit_map(const struct enqueue *request, cl_command_type type, cl
 
     if (!memory_add_mapping(memory, place.start))
         return fail_out_of_memory();
-    error = queue_submit(request, command_create_empty(type));
+    error = queue_submit(request, command_create_holding(type, 1, &memory));
     if (error)
         memory_remove_mapping(memory, place.start);
     return error;
@@ -85,7 +85,7 @@ CL_API_ENTRY cl_int CL_API_CALL clEnqueueUnmapMemObject(cl_command_queue command
         return fail(CL_INVALID_MEM_OBJECT, "memobj is a pipe");
     if (!memory_remove_mapping(memobj, mapped_ptr))
         return fail(CL_INVALID_VALUE, "mapped_ptr %p is not a mapping of memobj", mapped_ptr);
-    return queue_submit(&request, command_create_empty(CL_COMMAND_UNMAP_MEM_OBJECT));
+    return queue_submit(&request, command_create_holding(CL_COMMAND_UNMAP_MEM_OBJECT, 1, &memobj));
 }
 
 CL_API_ENTRY cl_int CL_API_CALL clEnqueueMigrateMemObjects(cl_command_queue command_queue, cl_uint num_mem_objects,
@@ -102,5 +102,7 @@ CL_API_ENTRY cl_int CL_API_CALL clEnqueueMigrateMemObjects(cl_command_queue comm
         error = check_memory(command_queue->object.context, mem_objects[i], "an entry of mem_objects");
     if (!error)
         error = check_migration_flags(flags);
-    return error ? error : queue_submit(&request, command_create_empty(CL_COMMAND_MIGRATE_MEM_OBJECTS));
+    if (error)
+        return error;
+    return queue_submit(&request, command_create_holding(CL_COMMAND_MIGRATE_MEM_OBJECTS, num_mem_objects, mem_objects));
 }
