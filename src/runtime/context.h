@@ -17,6 +17,8 @@ struct _cl_context {
     context_notify *notify;
     void *notify_data;
     struct destructor_list destructors;
+    /* Once set, the end of any command may call the application. */
+    atomic_bool has_memory_destructors;
 
     struct os_lock lock;
     /* For each device, its default on-device queue or NULL. Not held. */

@@ -150,8 +150,12 @@ cl_int queue_submit(const struct enqueue *request, struct command *command)
         event->edges[i] = (struct event_edge){.waiter = event, .passes_errors = true};
         event_add_waiter(request->wait_list[i], &event->edges[i]);
     }
-    /* Passing a stream of tiny commands between cores is slower than running them, so let such a backlog drain. */
-    bool catches_up = append(queue, event, request->wait_count);
+    bool follows_quick = append(queue, event, request->wait_count);
+    /*
+     * Passing a stream of tiny commands between cores is slower than running them, so let such a backlog drain. Not if
+     * it may run a destructor callback: that could be the caller, or need a lock that the caller holds.
+     */
+    bool catches_up = follows_quick && !atomic_load(&queue->object.context->has_memory_destructors);
     bool keeps_event = request->event || blocking || catches_up;
     if (!keeps_event)
         object_release(event);

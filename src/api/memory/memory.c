@@ -3,6 +3,7 @@
 
 #include "api/call.h"
 #include "api/info.h"
+#include "runtime/context.h"
 #include "runtime/memory/shared.h"
 
 CL_API_ENTRY cl_int CL_API_CALL clRetainMemObject(cl_mem memobj)
@@ -25,6 +26,7 @@ CL_API_ENTRY cl_int CL_API_CALL clSetMemObjectDestructorCallback(
         return api_invalid(OBJECT_MEMORY, "memobj");
     if (!pfn_notify)
         return fail(CL_INVALID_VALUE, "pfn_notify is NULL");
+    atomic_store(&memobj->object.context->has_memory_destructors, true);
     if (!destructor_add(&memobj->destructors, (destructor_function *)pfn_notify, user_data))
         return fail_out_of_memory();
     return CL_SUCCESS;
