@@ -38,7 +38,7 @@ static cl_int check_arguments(const void *args, size_t cb_args, cl_uint count, c
         return fail(CL_INVALID_VALUE, "num_mem_objects is %u, which does not suit args, mem_list and args_mem_loc",
                     count);
     for (cl_uint i = 0; i < count; i++) {
-        if (!object_is(mem_list[i], OBJECT_MEMORY) || !memory_is_buffer(mem_list[i]))
+        if (mem_list[i] && !memory_is_buffer(mem_list[i]))
             return fail(CL_INVALID_MEM_OBJECT, "mem_list[%u] is not a valid buffer", i);
         if (cb_args < sizeof(void *) || (uintptr_t)args_mem_loc[i] - (uintptr_t)args > cb_args - sizeof(void *))
             return fail(CL_INVALID_VALUE, "args_mem_loc[%u] is outside args", i);
@@ -73,8 +73,8 @@ cl_int CL_API_CALL clEnqueueNativeKernel(cl_command_queue command_queue, void(CL
     for (cl_uint i = 0; i < num_mem_objects; i++) {
         object_hold(mem_list[i]);
         native->buffers[i] = mem_list[i];
-        memcpy(copy + ((const char *)args_mem_loc[i] - (const char *)args), (const void *)&mem_list[i]->data,
-               sizeof(void *));
+        void *data = mem_list[i] ? mem_list[i]->data : NULL;
+        memcpy(copy + ((const char *)args_mem_loc[i] - (const char *)args), (const void *)&data, sizeof data);
     }
     return queue_submit(&request, &native->command);
 }

@@ -1,6 +1,9 @@
 /* Devices, contexts, queues and events: the order of commands, lifetimes, and bad arguments. */
 #include "client.h"
 
+#include <CL/cl_egl.h>
+#include <CL/cl_gl.h>
+
 #define OUT_OF_ORDER CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE
 
 static void count(void *counter)
@@ -46,6 +49,26 @@ static void bad_arguments(void)
     REFUSES(CL_PROFILING_INFO_NOT_AVAILABLE, "PROFILING",
             clGetEventProfilingInfo(ours, CL_PROFILING_COMMAND_END, 0, NULL, NULL));
     REFUSES(CL_INVALID_VALUE, "cb_args", clEnqueueNativeKernel(queue, count, NULL, 8, 0, NULL, NULL, NO_EVENTS));
+}
+
+/* The ICD loader exports these calls whatever the device lists. */
+static void unlisted_extensions(void)
+{
+    cl_mem buffer = zeroed_buffer(4);
+    REFUSES_TO_CREATE(CL_INVALID_CONTEXT, "cl_khr_gl_sharing", clCreateFromGLBuffer(context, 0, 1, &error));
+    REFUSES_TO_CREATE(CL_INVALID_CONTEXT, "cl_khr_gl_event", clCreateEventFromGLsyncKHR(context, NULL, &error));
+    REFUSES_TO_CREATE(CL_INVALID_OPERATION, "cl_khr_egl_image",
+                      clCreateFromEGLImageKHR(context, NULL, NULL, 0, NULL, &error));
+    REFUSES(CL_INVALID_OPERATION, "cl_khr_egl_image", clEnqueueAcquireEGLObjectsKHR(queue, 1, &buffer, NO_EVENTS));
+    REFUSES(CL_INVALID_OPERATION, "cl_khr_egl_image", clEnqueueReleaseEGLObjectsKHR(queue, 1, &buffer, NO_EVENTS));
+    REFUSES_TO_CREATE(CL_INVALID_OPERATION, "cl_khr_egl_event",
+                      clCreateEventFromEGLSyncKHR(context, NULL, NULL, &error));
+
+    cl_uint made;
+    cl_device_partition_property_ext equally[] = {CL_DEVICE_PARTITION_EQUALLY_EXT, 1, 0};
+    REFUSES(CL_INVALID_VALUE, "", clCreateSubDevicesEXT(device, equally, 0, NULL, &made));
+    SUCCEEDS(clRetainDeviceEXT(device));
+    SUCCEEDS(clReleaseDeviceEXT(device));
 }
 
 static void in_order(void)
@@ -163,6 +186,28 @@ static void lifetimes(void)
     await_value(&steps, 2);
 }
 
+static void CL_CALLBACK enqueue_barrier(cl_mem destroyed, void *counter)
+{
+    (void)destroyed;
+    SUCCEEDS(clEnqueueBarrier(queue));
+    count(counter);
+}
+
+/* The callback runs inside the second fill, so its own command must not wait for that. */
+static void destructor_enqueues(void)
+{
+    atomic_int runs = 0;
+    cl_event gate = user_event();
+    cl_mem buffer = zeroed_buffer(4);
+    SUCCEEDS(clEnqueueFillBuffer(queue, buffer, "x", 1, 0, 4, 1, &gate, NULL));
+    SUCCEEDS(clEnqueueFillBuffer(queue, buffer, "y", 1, 0, 4, NO_EVENTS));
+    SUCCEEDS(clSetMemObjectDestructorCallback(buffer, enqueue_barrier, &runs));
+    SUCCEEDS(clReleaseMemObject(buffer));
+    SUCCEEDS(clSetUserEventStatus(gate, CL_COMPLETE));
+    await_value(&runs, 1);
+    SUCCEEDS(clFinish(queue));
+}
+
 static void profiling(void)
 {
     atomic_int runs = 0;
@@ -221,19 +266,22 @@ static void sub_devices(void)
 
 static void CL_CALLBACK store_seven(void *block)
 {
-    **(int **)block = 7;
+    int **pointers = block;
+    if (!pointers[1])
+        *pointers[0] = 7;
 }
 
 static void native_kernels(void)
 {
     int value;
     cl_mem buffer = zeroed_buffer(sizeof value);
-    cl_mem block = buffer;
-    const void *place = &block;
+    cl_mem buffers[] = {buffer, NULL};
+    cl_mem block[] = {buffer, buffer};
+    const void *places[] = {&block[0], &block[1]};
     cl_command_queue local = queue_with(CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL);
     cl_event event;
-    SUCCEEDS(clEnqueueNativeKernel(local, store_seven, &block, sizeof block, 1, &buffer, &place, 0, NULL, &event));
-    CHECK(status_of(event) == CL_COMPLETE && block == buffer);
+    SUCCEEDS(clEnqueueNativeKernel(local, store_seven, block, sizeof block, 2, buffers, places, 0, NULL, &event));
+    CHECK(status_of(event) == CL_COMPLETE && block[0] == buffer);
     SUCCEEDS(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, sizeof value, &value, NO_EVENTS));
     CHECK(value == 7);
 }
@@ -258,11 +306,13 @@ int main(int argc, char **argv)
 {
     static const struct test_case cases[] = {
         {"bad_arguments", bad_arguments},
+        {"unlisted_extensions", unlisted_extensions},
         {"in_order", in_order},
         {"out_of_order", out_of_order},
         {"failures_spread", failures_spread},
         {"callbacks", callbacks},
         {"lifetimes", lifetimes},
+        {"destructor_enqueues", destructor_enqueues},
         {"profiling", profiling},
         {"sub_devices", sub_devices},
         {"native_kernels", native_kernels},

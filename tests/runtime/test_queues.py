@@ -9,11 +9,13 @@ from harness import run, run_program
     "case",
     [
         "bad_arguments",
+        "unlisted_extensions",
         "in_order",
         "out_of_order",
         "failures_spread",
         "callbacks",
         "lifetimes",
+        "destructor_enqueues",
         "profiling",
         "sub_devices",
         "native_kernels",
