@@ -21,13 +21,9 @@ static cl_int answer_and_free(struct info_out out, char *text)
 
 static cl_int binary_query(cl_program program, cl_program_info name, struct info_out out)
 {
-    size_t size = program->device_count * sizeof(size_t);
-    if (out.value && out.size < size)
-        return fail(CL_INVALID_VALUE, "param_value_size is %zu, but the answer takes %zu bytes", out.size, size);
-    if (out.size_ret)
-        *out.size_ret = size;
-    if (!out.value)
-        return CL_SUCCESS;
+    cl_int error = info_reserve(out, program->device_count * sizeof(size_t));
+    if (error || !out.value)
+        return error;
 
     os_lock(&program->lock);
     struct bytes binary;

@@ -48,7 +48,7 @@ static cl_command_queue default_queue(const struct kernel_launch *launch)
     cl_command_queue host_queue = task_origin_of(launch_task(launch)).queue;
     cl_context context = host_queue->object.context;
     os_lock(&context->lock);
-    cl_command_queue queue = context->device_queues[context_device_index(context, host_queue->device)];
+    cl_command_queue queue = *context_device_queue(context, host_queue->device);
     os_unlock(&context->lock);
     return queue;
 }

@@ -66,8 +66,7 @@ static struct task *create(struct tree *tree, cl_uint wait_count)
 
 static void drop_work(struct command *launch, void *literal)
 {
-    if (launch)
-        command_release(launch);
+    command_release(launch);
     os_aligned_free(literal);
 }
 
