@@ -49,6 +49,7 @@ static void compile_source(struct job *job)
     struct request_input *inputs = calloc(count, sizeof *inputs);
     for (uint32_t i = 0; inputs && i < count; i++)
         inputs[i] = i ? job->build->headers[i - 1] : (struct request_input){.content = job->program->input};
+    job->request.option_flags = job->option_flags;
     run_request(job, REQUEST_SOURCE, inputs, count);
     free(inputs);
 }

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "abi/program/options.h"
 #include "os/file.h"
 #include "os/lock.h"
 #include "os/module.h"
@@ -82,7 +83,7 @@ void compile_to_ir(struct request request, struct response *response)
     struct digest key;
     bool keyed = request_key(&request, &key);
 
-    /* Only a program that includes files is tied to the directory that it was built in. */
+    /* A program is tied to the directory that it was built in only by included files or by debug information. */
     char *directory = os_current_folder();
     request.directory = directory ? directory : "";
     struct digest local_key = extend_key(key, digest_of(bytes_of_string(request.directory)));
@@ -90,8 +91,9 @@ void compile_to_ir(struct request request, struct response *response)
     bool cached = keyed && (load_current(key, response) || load_current(local_key, response));
     if (!cached) {
         worker_ask(request, NULL, response);
+        bool is_local = response->reply.dependency_count || (request.option_flags & OPTION_DEBUG);
         if (keyed && response->reply.succeeded && !response->reply.unrepeatable)
-            cache_store(response->reply.dependency_count ? local_key : key, response);
+            cache_store(is_local ? local_key : key, response);
     }
     free(directory);
     trace_end("build", cached ? "cached program" : "compile program", start_ns);
