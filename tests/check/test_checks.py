@@ -42,10 +42,15 @@ FAULTS = {
     ),
     "constant_argument": ("a[i] = c[i + 1]; //!", "argument 'c': read"),
     "constant_table": ("a[i] = table[i]; //!", "constant 'table': read of 4 bytes at offset 16, size 16"),
+    "constant_table_at_known_index": ("int last = 4;\n a[i] = table[last]; //!", "constant 'table': read .* offset 16"),
     "global_variable": ("counters[i] = 1; //!", "global variable 'counters': write .* offset 160, size 160"),
     "local_variable": ("local int tile[15];\n tile[l] = 1; //!", "local variable 'tile': write .* offset 60"),
     "private_array": ("int own[4] = {0};\n own[i] = 1; //!\n a[i] = own[n % 4];", "private variable 'own': write"),
     "private_constant_index": ("int own[4] = {0}, *p = own;\n p[4] = 1; //!", "private variable 'own': write"),
+    "private_behind_a_struct": (
+        "int own[4] = {0};\n struct { int *p; } view = {own};\n view.p[4] = 1; //!",
+        "private variable 'own': write of 4 bytes at offset 16",
+    ),
     "read_only": ("frozen[i] = 1; //!", "write to read-only argument 'frozen': write of 4 bytes at offset 0"),
     "missing_barrier": (
         "shared[l] = i;\n a[i] = shared[(l + 1) % 16]; //!",
@@ -71,6 +76,7 @@ CORRECT = {
     "guarded": "if (i + 1 < n) a[i] = b[i + 1] * 2 - 2; else a[i] = 2 * i;",
     "one_based": "global int *p = b - 1; a[i] = 2 * p[i + 1];",
     "end_pointers": "int x[4] = {i, i, i, i}, y[4] = {i, i, i, i}; int *e[] = {x + 4, y + 4}; a[i] = 2 * e[i % 2][-1];",
+    "view": "int x[2] = {i, table[1]}; struct { int *p; } view = {x}; a[i] = view.p[0] * view.p[1];",
     "exchange": "shared[l] = i; barrier(CLK_LOCAL_MEM_FENCE); a[i] = shared[l ^ 1] + (i ^ 1) + 2 * (i - (i ^ 1));",
     "same_value": "local int flag; flag = 2; barrier(CLK_LOCAL_MEM_FENCE); a[i] = flag * i;",
     "bytes": "local char t[16]; t[l] = 2; a[i] = t[l] * i;",
@@ -168,3 +174,29 @@ harness.run_kernel("kernel void k(global ulong *p) { ((global int *)*p)[get_glob
     result = run_python(code, env={"WEFTCL_CHECK": "bounds"}, check=False)
     assert result.returncode == 1
     assert "a shared allocation: write of 4 bytes at offset 40, size 40; kernel k, work-item (8,0,0)" in result.stderr
+
+
+def overrun_in(folder, prefix, options):
+    """Builds the folder's `k.cl` there, and gives the finding's two lines."""
+    code = f"""
+import os, pathlib, harness, numpy as np
+os.chdir({str(folder)!r})
+program = harness.build({prefix!r} + pathlib.Path("k.cl").read_text(), {options!r})
+harness.run_kernel(program, np.zeros(1, np.int32), size=2, name="k")
+"""
+    folder.mkdir(exist_ok=True)
+    (folder / "k.cl").write_text("kernel void k(global int *a) {\n a[get_global_id(0)] = 1;\n}\n")
+    settings = {"WEFTCL_CHECK": "bounds", "WEFTCL_CACHE_DIR": folder.parent / "cache"}
+    return run_python(code, env=settings, check=False).stderr.splitlines()
+
+
+@pytest.mark.parametrize("directive", ['#line 1 "k.cl"', ' # 1 "k.cl"'])
+def test_line_directive_is_followed(tmp_path, directive):
+    finding, quoted = overrun_in(tmp_path / "work", f"// a\n// b\n{directive}\n", "")
+    assert finding.startswith("weftcl: k.cl:2: out of bounds")
+    assert quoted == "    a[get_global_id(0)] = 1;"
+
+
+def test_cached_debug_build_names_its_own_folder(tmp_path):
+    for folder in (tmp_path / "first", tmp_path / "second"):
+        assert overrun_in(folder, "", "-g -s k.cl")[0].startswith(f"weftcl: {folder}/k.cl:2: ")

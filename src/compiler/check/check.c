@@ -3,9 +3,11 @@
 #include <string.h>
 
 #include "compiler/check/checker.h"
+#include "compiler/check/origin.h"
 #include "compiler/frontend/ir.h"
 #include "compiler/library/library.h"
 #include "compiler/support/emit.h"
+#include "compiler/support/inspect.h"
 #include "compiler/support/walk.h"
 
 static void mark_all(struct checker *checker, LLVMValueRef function, const char *kind)
@@ -25,6 +27,20 @@ static void prepare_builtin(struct checker *checker, LLVMValueRef function)
         checker->syncs_sub_groups = true;
 }
 
+/* The inliner folds a read from a constant at a known index, also one that is out of bounds. */
+static void inline_without_folding(struct pass *pass)
+{
+    LIST(LLVMValueRef) constants = {0};
+    FOR_GLOBALS (variable, pass->module) {
+        if (LLVMIsGlobalConstant(variable))
+            LIST_PUSH(pass->arena, constants, variable);
+        LLVMSetGlobalConstant(variable, false);
+    }
+    pass_run_llvm(pass, NULL, "always-inline");
+    for (size_t i = 0; i < constants.count; i++)
+        LLVMSetGlobalConstant(constants.items[i], true);
+}
+
 /* An object can be followed only as far as the code is inlined. */
 static void inline_everything(struct checker *checker)
 {
@@ -41,7 +57,39 @@ static void inline_everything(struct checker *checker)
         remove_attribute(function, LLVMAttributeFunctionIndex, "noinline");
         add_attribute(pass, function, LLVMAttributeFunctionIndex, "alwaysinline", 0);
     }
-    pass_run_llvm(pass, NULL, "always-inline,globaldce,function(unreachableblockelim,mem2reg)");
+    inline_without_folding(pass);
+    pass_run_llvm(pass, NULL, "globaldce,function(unreachableblockelim,mem2reg)");
+}
+
+static bool is_array_of_numbers(LLVMTypeRef type)
+{
+    if (!is_kind(type, LLVMArrayTypeKind))
+        return false;
+    while (is_kind(type, LLVMArrayTypeKind))
+        type = LLVMGetElementType(type);
+    return !ir_is_pointer(type) && !is_kind(type, LLVMStructTypeKind);
+}
+
+/*
+ * Pointers that were kept in structs become values, whose origin is plain to see. The arrays that they point to are
+ * held back, or SROA would go on to drop the accesses that it now finds to be out of bounds.
+ */
+static void split_structs(struct checker *checker)
+{
+    struct pass *pass = checker->pass;
+    struct origins origins = origins_begin(checker);
+    LIST(LLVMValueRef) holds = {0};
+    for (size_t i = 0; i < origins.escaped.count; i++) {
+        LLVMValueRef variable = origins.escaped.items[i];
+        if (!LLVMIsAAllocaInst(variable) || !is_array_of_numbers(LLVMGetAllocatedType(variable)))
+            continue;
+        position_before(pass, LLVMGetNextInstruction(variable));
+        LLVMValueRef hold = ir_call(pass, "weft.hold", LLVMVoidTypeInContext(pass->context), &variable, 1);
+        LIST_PUSH(pass->arena, holds, hold);
+    }
+    pass_run_llvm(pass, checker->kernel, "sroa<preserve-cfg>");
+    for (size_t i = 0; i < holds.count; i++)
+        LLVMInstructionEraseFromParent(holds.items[i]);
 }
 
 void add_checks(struct pass *pass, LLVMValueRef kernel)
@@ -49,8 +97,7 @@ void add_checks(struct pass *pass, LLVMValueRef kernel)
     struct checker checker = {.pass = pass, .kernel = kernel};
     inline_everything(&checker);
     check_constant_accesses(&checker);
-    /* Pointers that were kept in structs become values, whose origin is plain to see. */
-    pass_run_llvm(pass, kernel, "sroa<preserve-cfg>");
+    split_structs(&checker);
     check_barriers(&checker);
     check_accesses(&checker);
 }

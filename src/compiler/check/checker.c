@@ -60,6 +60,16 @@ static const char *file_text(struct arena *arena, LLVMMetadataRef file, const ch
     return arena_format(arena, "%.*s", (int)length, length ? text : "");
 }
 
+/* `#line 7` or, as a preprocessor writes it, `# 7`. */
+static bool is_line_directive(const char *line)
+{
+    line += strspn(line, " \t");
+    if (*line != '#')
+        return false;
+    line += 1 + strspn(line + 1, " \t");
+    return strncmp(line, "line", strlen("line")) == 0 || (*line >= '0' && *line <= '9');
+}
+
 static struct source_file *source_file_of(struct checker *checker, LLVMMetadataRef file)
 {
     struct arena *arena = checker->pass->arena;
@@ -77,6 +87,11 @@ static struct source_file *source_file_of(struct checker *checker, LLVMMetadataR
     source->path = check_string(checker, path, strlen(path));
 
     for (const char *at = file_text(arena, file, LLVMDIFileGetSource); *at;) {
+        /* The numbers do not count this text's lines. The library looks for the file that they belong to. */
+        if (is_line_directive(at)) {
+            source->lines.count = 0;
+            break;
+        }
         size_t length = strcspn(at, "\r\n");
         LIST_PUSH(arena, source->lines, (struct source_line){at, length, NULL});
         at += length + (at[length] == '\r');
