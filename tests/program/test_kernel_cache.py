@@ -40,6 +40,25 @@ def test_an_edited_or_newly_shadowing_header_counts(tmp_path):
         assert evaluate("V", f"-I {near} -I {far}", "#include <v.h>\n") == number
 
 
+def test_a_shadowing_header_in_a_new_folder_counts(tmp_path):
+    far, empty, absent = tmp_path / "far", tmp_path / "empty", tmp_path / "absent"
+    empty.mkdir()
+    for number, folder in enumerate((far, empty, absent)):
+        (folder / "sub").mkdir(parents=True)
+        (folder / "sub" / "v.h").write_text(f"#define V {number}\n")
+        assert evaluate("V", f"-I {absent} -I {empty} -I {far}", "#include <sub/v.h>\n") == number
+
+
+def evaluate_with_header(folder):
+    return evaluate("V", f"-I {folder}/absent -I {folder}", "#include <v.h>\n"), bool(programs.workers())
+
+
+def test_a_path_that_stays_missing_leaves_the_entry_in_use(tmp_path):
+    (tmp_path / "v.h").write_text("#define V 3\n")
+    settings = {"WEFTCL_CACHE_DIR": tmp_path / "cache"}
+    assert [harness.call_fresh(evaluate_with_header, tmp_path, env=settings) for _ in "12"] == [(3, True), (3, False)]
+
+
 def damage_and_rebuild(folder):
     def flip_middle(data):
         return data[: len(data) // 2] + bytes([data[len(data) // 2] ^ 1]) + data[len(data) // 2 + 1 :]

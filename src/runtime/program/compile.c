@@ -57,11 +57,12 @@ static bool request_key(struct request *request, struct digest *key)
 
 static bool is_unchanged(const struct dependency *dependency)
 {
+    /* What was missing may be a folder, which cannot be read once it is there either. */
+    if (!dependency->exists)
+        return !os_file_info(dependency->path, &(struct os_file_info){0});
     size_t size;
     char *content = os_file_read(dependency->path, &size);
-    bool unchanged = !content ? !dependency->exists
-                              : dependency->exists && digest_equal(dependency->digest,
-                                                                   digest_of((struct bytes){(uint8_t *)content, size}));
+    bool unchanged = content && digest_equal(dependency->digest, digest_of((struct bytes){(uint8_t *)content, size}));
     free(content);
     return unchanged;
 }
