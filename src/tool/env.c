@@ -34,6 +34,9 @@ static int run_env(char **operands)
 {
     (void)operands;
     const char *library = install_library();
+    if (strchr(library, ':'))
+        die(EXIT_FAILURE, "%s has a colon, which no search path can hold; move the install, or use `weftcl register`",
+            library);
     if (as_json)
         json_open(NULL, '{');
     for (const char *const *name = loader_selectors; *name; name++)
@@ -41,6 +44,8 @@ static int run_env(char **operands)
     /* DPC++ hides every CPU runtime but Intel's unless its allow-list is empty. */
     print_variable("SYCL_DEVICE_ALLOWLIST", "");
     print_search_path("PATH", install_tool_folder());
+    /* What counts is the loader that other programs find, not one that was chosen for this command. */
+    unsetenv("WEFTCL_LOADER");
     if (!loader_open() && loader.bundled)
         print_search_path("LD_LIBRARY_PATH", dirname(text("%s", loader.path)));
     if (as_json)

@@ -42,6 +42,8 @@ static int run_register(char **operands)
     if (!folder)
         return report(os_registry_set_driver(LIBRARY_NAME, library), "register", "HKLM\\" OS_REGISTRY_VENDORS);
 #endif
+    if (strchr(library, '\n'))
+        die(EXIT_FAILURE, "%s has a line break, which no .icd file can hold; move the install", library);
     const char *entry = text("%s/%s", folder, ICD_FILE_NAME), *line = text("%s\n", library);
     bool written =
         os_folder_create(folder, OS_EVERYONE_READS) && os_file_replace(entry, line, strlen(line), OS_EVERYONE_READS);
@@ -57,7 +59,11 @@ static int run_unregister(char **operands)
         return report(os_registry_set_driver(LIBRARY_NAME, NULL), "unregister", "HKLM\\" OS_REGISTRY_VENDORS);
 #endif
     const char *entry = text("%s/%s", folder, ICD_FILE_NAME);
-    return report(os_file_remove(entry) || errno == ENOENT, "unregister", entry);
+    bool removed = os_file_remove(entry);
+    if (removed || errno != ENOENT)
+        return report(removed, "unregister", entry);
+    printf("nothing to unregister: there is no %s\n", entry);
+    return EXIT_SUCCESS;
 }
 
 #define PLACE_FLAGS                                                                                     \

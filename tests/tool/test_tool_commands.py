@@ -31,7 +31,7 @@ def test_help_and_version():
         (["register", "--dir"], "--dir"),
         (["register", "--dir="], "--dir"),
         (["register", "--dir", "a", "--prefix", "b"], "only one"),
-        (["smoke", "nothing"], "vector_math"),
+        (["smoke", "stencil", "nothing"], '"nothing" is not a check; the checks are vector_math'),
         (["matrix", "pentium"], "haswell"),
         (["cache", "burn"], "clear"),
         (["compile"], "file"),
@@ -58,10 +58,36 @@ def test_register_is_repeatable_and_leaves_other_vendors(flag, below, tmp_path):
     assert (vendors / "weftcl.icd").stat().st_mode & 0o777 == 0o644
     assert "weftcl" in run("clinfo", "--list", env={"OCL_ICD_VENDORS": vendors}).stdout
 
-    for _ in range(2):
-        weftcl("unregister", flag, place)
+    for answer in ("unregistered", "nothing to unregister"):
+        assert weftcl("unregister", flag, place).stdout.startswith(answer)
         assert os.listdir(vendors) == ["other.icd"]
     assert (vendors / "other.icd").read_text() == "libother.so\n"
+
+
+def test_register_under_a_strict_umask_is_for_everyone(tmp_path):
+    tmp_path.chmod(0o700)
+    weftcl("register", "--prefix", tmp_path, umask=0o077)
+    modes = {path.name: path.stat().st_mode & 0o777 for path in tmp_path.rglob("*")}
+    assert modes == {"etc": 0o755, "OpenCL": 0o755, "vendors": 0o755, "weftcl.icd": 0o644}
+    assert tmp_path.stat().st_mode & 0o777 == 0o700
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "cause"), [("a:b", ["env"], "colon"), ("a\nb", ["register", "--dir", "."], "line break")]
+)
+def test_a_path_that_cannot_be_written_down_is_refused(name, arguments, cause, tmp_path):
+    result = weftcl(*arguments, prefix=copy_install(tmp_path / name), cwd=tmp_path, check=False)
+    assert (result.returncode, result.stdout) == (1, "")
+    assert cause in result.stderr
+    assert os.listdir(tmp_path) == [name]
+
+
+@pytest.mark.parametrize(
+    "name", [AWKWARD_NAME.encode(), "\t\x7f€😀".encode(), b"caf\xe9", b"\xe2\x82 \xed\xa0\x80\xf4\x90\x80\x80\xc0\xaf"]
+)
+def test_json_is_utf8_and_keeps_every_byte_of_a_path(name, tmp_path):
+    folder = f"{tmp_path}/{os.fsdecode(name)}"
+    assert weftcl_json("cache", env={"WEFTCL_CACHE_DIR": folder}, encoding="utf-8")["folder"] == folder
 
 
 def test_register_reports_a_place_it_cannot_write(tmp_path):

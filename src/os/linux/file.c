@@ -201,8 +201,9 @@ bool os_file_remove(const char *path)
 
 static bool make_folder(const char *path, enum os_audience audience)
 {
-    if (mkdir(path, audience == OS_OWNER_ONLY ? 0700 : 0755) == 0)
-        return true;
+    /* sudo keeps a strict umask, which would hide a folder from the users that it is for. */
+    if (mkdir(path, 0700) == 0)
+        return audience == OS_OWNER_ONLY || chmod(path, 0755) == 0;
     struct os_file_info info;
     return errno == EEXIST && os_file_info(path, &info) && info.is_folder;
 }

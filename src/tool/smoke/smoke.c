@@ -51,27 +51,36 @@ static void describe_cpu(struct report *report)
         report_add_fact(report, "cpu_fault", "gathers by ymm4 are wrong");
 }
 
-/* With no names, all. Returns how many there are. */
-static size_t select_checks(char **names, const struct check *selected[REPORT_MAX_OUTCOMES])
+static const struct check *const check_lists[] = {arithmetic_checks, memory_checks, group_checks, NULL};
+
+static void require_check(const char *name)
 {
-    const struct check *const lists[] = {arithmetic_checks, memory_checks, group_checks, NULL};
     const char *known = "";
-    size_t count = 0, matched_names = 0, name_count = 0;
-    while (names[name_count])
-        name_count++;
-    for (const struct check *const *list = lists; *list; list++) {
+    for (const struct check *const *list = check_lists; *list; list++) {
         for (const struct check *check = *list; check->name; check++) {
-            size_t matches = 0;
-            for (char **name = names; *name; name++)
-                matches += !strcmp(*name, check->name);
-            if (matches || !name_count)
-                selected[count++] = check;
-            matched_names += matches;
+            if (!strcmp(name, check->name))
+                return;
             known = text("%s %s", known, check->name);
         }
     }
-    if (matched_names != name_count)
-        die(EXIT_USAGE, "there is no such check; the checks are%s", known);
+    die(EXIT_USAGE, "\"%s\" is not a check; the checks are%s", name, known);
+}
+
+/* With no names, all. Returns how many there are. */
+static size_t select_checks(char **names, const struct check *selected[REPORT_MAX_OUTCOMES])
+{
+    for (char **name = names; *name; name++)
+        require_check(*name);
+    size_t count = 0;
+    for (const struct check *const *list = check_lists; *list; list++) {
+        for (const struct check *check = *list; check->name; check++) {
+            bool chosen = !*names;
+            for (char **name = names; *name; name++)
+                chosen |= !strcmp(*name, check->name);
+            if (chosen)
+                selected[count++] = check;
+        }
+    }
     return count;
 }
 
