@@ -1,4 +1,5 @@
 /* Follows the path from the ICD loader to the device, and says where it breaks and how to mend it. */
+#include <ctype.h>
 #include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,6 +8,7 @@
 
 #include "os/file.h"
 #include "os/module.h"
+#include "runtime/config.h"
 #include "tool/command.h"
 #include "tool/install.h"
 #include "tool/json.h"
@@ -79,12 +81,14 @@ static void check_install(void)
     if (check_loads(LEVEL_ERROR, "library", library))
         report(LEVEL_OK, "library", library, NULL);
 
-    const char *compiler = variable("WEFTCL_COMPILER");
-    compiler = compiler ? compiler : install_private_file("weftcl-compiler");
+    config_open(install_beside_library("cl.cfg"));
+    const char *chosen = config_text("WEFTCL_COMPILER");
+    const char *compiler = chosen ? chosen : install_private_file("weftcl-compiler");
     if (access(compiler, X_OK) == 0)
         report(LEVEL_OK, "compiler", compiler, NULL);
     else
-        report(LEVEL_ERROR, "compiler", text("%s: %m", compiler), "install weftcl again, keeping the files' modes");
+        report(LEVEL_ERROR, "compiler", text("%s: %m", compiler),
+               chosen ? "unset WEFTCL_COMPILER, also in cl.cfg" : "install weftcl again, keeping the files' modes");
 
     if (check_loads(LEVEL_WARNING, "threads", install_private_file("libweftcl-tbb.so")))
         report(LEVEL_OK, "threads", "oneTBB loads", NULL);
@@ -108,6 +112,13 @@ static struct loader_traits check_loader(void)
     return (struct loader_traits){is_ocl_icd, !is_ocl_icd || strverscmp(version, "2.3.5") >= 0};
 }
 
+/* A conda environment's loader reads that environment's folder and not the system's. */
+static const char *default_vendors(void)
+{
+    const char *prefix = dirname(dirname(text("%s", loader.path)));
+    return is_folder(text("%s/conda-meta", prefix)) ? text("%s%s", prefix, SYSTEM_VENDORS) : SYSTEM_VENDORS;
+}
+
 /* Returns the folder, .icd file or library that the loader takes its drivers from. */
 static const char *check_variables(struct loader_traits traits)
 {
@@ -115,6 +126,14 @@ static const char *check_variables(struct loader_traits traits)
     const char *filenames = variable("OCL_ICD_FILENAMES");
     const char *remedy = "run eval \"$(weftcl env)\", which suits both loaders";
     bool both_name_the_same = vendors && filenames && !strcmp(vendors, filenames);
+
+    const char *folder = vendor_path && traits.is_ocl_icd ? vendor_path : default_vendors();
+    /* ocl-icd looks for a bare name in its folder first. */
+    if (vendors && traits.is_ocl_icd && ends_with(vendors, ".icd") && !strchr(vendors, '/') &&
+        access(text("%s/%s", folder, vendors), F_OK) == 0) {
+        vendors = text("%s/%s", folder, vendors);
+        vendor_path = NULL;
+    }
 
     if (filenames && !traits.reads_filenames && !both_name_the_same)
         report(LEVEL_WARNING, "OCL_ICD_FILENAMES", "is ignored by ocl-icd before 2.3.5", remedy);
@@ -125,30 +144,32 @@ static const char *check_variables(struct loader_traits traits)
     if (vendors && !traits.is_ocl_icd && !is_folder(vendors) && !both_name_the_same)
         report(LEVEL_WARNING, "OCL_ICD_VENDORS", "is not a folder, and the Khronos loader takes nothing else", remedy);
 
-    if (vendors)
-        return vendors;
-    if (vendor_path && traits.is_ocl_icd)
-        return vendor_path;
-    /* A conda environment's loader reads that environment's folder and not the system's. */
-    const char *prefix = dirname(dirname(text("%s", loader.path)));
-    return is_folder(text("%s/conda-meta", prefix)) ? text("%s%s", prefix, SYSTEM_VENDORS) : SYSTEM_VENDORS;
+    return vendors ? vendors : folder;
 }
 
 static void check_icd_file(const char *path)
 {
     const char *rewrite = text("weftcl register --dir %s", shell_word(dirname(text("%s", path))));
-    const char *remedy = ends_with(path, ICD_FILE_NAME) ? rewrite : "correct the file, or remove it";
-    char *library = os_file_read(path, NULL);
+    bool is_ours = !strcmp(basename(text("%s", path)), ICD_FILE_NAME);
+    const char *remedy = is_ours ? rewrite : "correct the file, or remove it";
+    size_t size;
+    char *library = os_file_read(path, &size);
     if (!library) {
         report(LEVEL_WARNING, path, text("%m"), remedy);
         return;
     }
-    library[strcspn(library, "\n")] = 0;
-    if (!*library)
+    size_t length = strcspn(library, "\n");
+    bool has_zero_byte = length < size && !library[length];
+    library[length] = 0;
+    if (has_zero_byte)
+        report(LEVEL_WARNING, path, "has zero bytes, as UTF-16 does, and loaders read only UTF-8", remedy);
+    else if (!*library)
         report(LEVEL_WARNING, path, "is empty", remedy);
     else if (strchr(library, '\r') || !strncmp(library, "\xef\xbb\xbf", 3))
         report(LEVEL_WARNING, path, "has a carriage return or byte order mark, which loaders take for part of the name",
                remedy);
+    else if (isblank((unsigned char)library[0]) || isblank((unsigned char)library[length - 1]))
+        report(LEVEL_WARNING, path, "has white space around the name, which loaders take for part of it", remedy);
     else if (library[0] == '/' && access(library, F_OK) != 0)
         report(LEVEL_WARNING, path, text("is stale: it names %s, which does not exist", library), remedy);
     else if (check_loads(LEVEL_WARNING, path, library))
@@ -169,8 +190,9 @@ static void check_drivers(const char *source)
         os_folder_list(source, check_folder_entry, (void *)source);
     else if (strstr(source, ".so"))
         check_loads(LEVEL_WARNING, "OCL_ICD_VENDORS", source);
-    else
-        report(LEVEL_WARNING, source, "the loader looks for drivers here, but there is no such folder", NULL);
+    else /* The loader in PyOpenCL's wheel does without the system's folder. */
+        report(strcmp(source, SYSTEM_VENDORS) != 0 ? LEVEL_WARNING : LEVEL_NOTE, source,
+               "the loader looks for drivers here, but there is no such folder", NULL);
 }
 
 static void check_device(const char *source)

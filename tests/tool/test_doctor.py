@@ -24,6 +24,9 @@ def test_a_working_setup_has_no_problem():
         ("/gone/libweftcl.so\n", "is stale: it names /gone/libweftcl.so"),
         ("{library}\r\n", "carriage return"),
         ("\ufeff{library}\n", "byte order mark"),
+        ("{library} \n", "white space"),
+        ("\t{library}\n", "white space"),
+        ("/\0o\0p\0t\0", "UTF-16"),
         ("", "is empty"),
     ],
 )
@@ -52,6 +55,25 @@ def test_the_remedy_mends_a_bad_icd_file(content, cause, tmp_path):
 )
 def test_a_variable_that_does_harm_or_nothing(env, cause):
     assert cause in problems(env)[1]
+
+
+def test_register_is_no_remedy_for_another_file(tmp_path):
+    weftcl("register", "--dir", tmp_path)
+    (tmp_path / "old-weftcl.icd").write_text("/gone/libweftcl.so\n")
+    assert problems({"OCL_ICD_VENDORS": tmp_path})[1].endswith("does not exist; correct the file, or remove it")
+
+
+def test_a_bare_icd_name_is_in_the_loaders_folder(tmp_path):
+    weftcl("register", "--dir", tmp_path)
+    assert problems({"OCL_ICD_VENDORS": "weftcl.icd", "OPENCL_VENDOR_PATH": tmp_path}) == (True, "")
+
+
+def test_a_missing_compiler_in_cl_cfg(tmp_path):
+    (copy_install(tmp_path) / "lib/cl.cfg").write_text("WEFTCL_COMPILER = /no/compiler\n")
+    assert problems({"OCL_ICD_VENDORS": tmp_path / "lib/libweftcl.so"}, tmp_path) == (
+        False,
+        "compiler: /no/compiler: No such file or directory; unset WEFTCL_COMPILER, also in cl.cfg",
+    )
 
 
 def test_a_missing_library(tmp_path):
