@@ -78,6 +78,17 @@ def test_a_leg_that_cannot_run_is_no_pass(arguments, env):
     assert {leg["verdict"] for leg in report["legs"]} == {"not run"}
 
 
+def test_the_line_for_bochs_runs_whatever_the_path(tmp_path):
+    prefix = copy_install(tmp_path / "it's a=b")
+    script = prefix / "lib/weftcl/run-in-bochs.sh"
+    script.unlink()
+    script.write_text('#!/bin/sh\nexec sh -c "$3"\n')
+    script.chmod(0o755)
+    (leg,) = weftcl_json("matrix", "skylake-sp", prefix=prefix, check=False)["legs"]
+    assert leg["emulator"] == "Bochs"
+    assert {check["name"]: check["verdict"] for check in leg["checks"]}["completion"] == "passed"
+
+
 def test_an_emulator_that_runs_nothing_is_no_pass():
     assert {leg["verdict"] for leg in weftcl_json("matrix", "--sde", "true", check=False)["legs"]} == {"failed"}
 

@@ -29,8 +29,8 @@ static const char *bochs_line(const struct leg *leg, const char *tool)
 {
     const char *library = shell_word(install_beside_library(LIBRARY_NAME)), *icd_loader = shell_word(loader.path);
     const char *guest_line =
-        text("env " LEG_SETTINGS " WEFTCL_LOADER=%s %s%s %s smoke", icd_loader,
-             leg->bochs.stands_in ? "WEFTCL_TARGET=" : "", leg->bochs.stands_in ? leg->target : "", tool);
+        text(LEG_SETTINGS " WEFTCL_LOADER=%s %s%s %s smoke", icd_loader, leg->bochs.stands_in ? "WEFTCL_TARGET=" : "",
+             leg->bochs.stands_in ? leg->target : "", tool);
     return text("%s %s %s %s %s %s %s %s*", shell_word(install_private_file("run-in-bochs.sh")), leg->bochs.model,
                 shell_word(leg->bochs.hidden), shell_word(guest_line), tool, library, icd_loader,
                 shell_word(install_private_file("")));
