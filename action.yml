@@ -24,12 +24,15 @@ runs:
         SHA256: ${{ inputs.sha256 }}
         FOLDER: ${{ inputs.folder }}
       run: |
-        folder=${FOLDER:-$RUNNER_TEMP/weftcl}
+        folder=$(realpath -m -- "${FOLDER:-$RUNNER_TEMP/weftcl}")
         bash "$GITHUB_ACTION_PATH/recipe/tarball/unpack.sh" "$SOURCE" "$SHA256" "$folder"
         eval "$("$folder/bin/weftcl" env)"
+        # Every loader reads a folder. With the two variables of `weftcl env`, ocl-icd 2.3.5 lists the platform twice.
+        "$folder/bin/weftcl" register --dir "$folder/vendors"
+        export OCL_ICD_VENDORS="$folder/vendors/" OCL_ICD_FILENAMES=
         for name in OCL_ICD_VENDORS OCL_ICD_FILENAMES SYCL_DEVICE_ALLOWLIST LD_LIBRARY_PATH; do
           if [[ -v $name ]]; then echo "$name=${!name}" >>"$GITHUB_ENV"; fi
         done
-        realpath "$folder/bin" >>"$GITHUB_PATH"
+        echo "$folder/bin" >>"$GITHUB_PATH"
         echo "folder=$folder" >>"$GITHUB_OUTPUT"
         "$folder/bin/weftcl" doctor

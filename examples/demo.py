@@ -32,7 +32,7 @@ def expected_forces(bodies: np.ndarray) -> np.ndarray:
 
 
 def main() -> int:
-    (platform,) = [platform for platform in cl.get_platforms() if "weftcl" in platform.name]
+    platform = next(platform for platform in cl.get_platforms() if "weftcl" in platform.name)
     device = platform.get_devices()[0]
     print(f"Platform: {platform.name}, {platform.version}")
     print(f"Device:   {device.name}, {device.max_compute_units} compute units")

@@ -19,6 +19,12 @@ DIST = Path(os.environ["WEFTCL_DIST"])
 # No compiler, no development environment and no variable that selects a driver.
 PLAIN = {name: None for name in os.environ if name != "HOME"} | {"PATH": "/nonexistent", "WEFTCL_CACHE": "0"}
 PACKAGES = ["conda", "wheel", "tarball"]
+COUNT_PLATFORMS = """
+import ctypes, sys
+count = ctypes.c_uint()
+ctypes.CDLL(sys.argv[1]).clGetPlatformIDs(0, None, ctypes.byref(count))
+print(count.value)
+"""
 
 
 @pytest.fixture(scope="module")
@@ -133,13 +139,16 @@ def test_the_tarball_fits_scripts_for_intels(tarball, tmp_path):
     run_demo(sys.executable, OCL_ICD_VENDORS=tmp_path)
 
 
-def test_the_action_selects_the_tarball(tmp_path):
+def test_the_action_selects_the_tarball_once(venv, loaders, tmp_path):
     script = (ROOT / "action.yml").read_text().split("run: |\n")[1]
     files = {name: tmp_path / name for name in ("GITHUB_ENV", "GITHUB_PATH", "GITHUB_OUTPUT")}
     inputs = {"SOURCE": TARBALL, "SHA256": hashlib.sha256(TARBALL.read_bytes()).hexdigest(), "FOLDER": ""}
     run("bash", "-ec", script, env=files | inputs | {"RUNNER_TEMP": tmp_path, "GITHUB_ACTION_PATH": ROOT})
     assert files["GITHUB_PATH"].read_text() == f"{tmp_path}/weftcl/bin\n"
-    run_demo(sys.executable, **dict(line.split("=", 1) for line in files["GITHUB_ENV"].read_text().splitlines()))
+    variables = dict(line.split("=", 1) for line in files["GITHUB_ENV"].read_text().splitlines())
+    run_demo(sys.executable, **variables)
+    for loader in [*loaders.values(), *venv.glob("lib/python*.*/site-packages/pyopencl/.libs/libOpenCL*")]:
+        assert run(sys.executable, "-c", COUNT_PLATFORMS, loader, env=PLAIN | variables).stdout == "1\n", loader
 
 
 def test_the_tarball_runs_in_a_chroot_with_only_glibc(tmp_path):
@@ -149,7 +158,12 @@ def test_the_tarball_runs_in_a_chroot_with_only_glibc(tmp_path):
     run("cp", "--parents", "--dereference", "/lib64/ld-linux-x86-64.so.2", *glibc, tmp_path)
     as_root = ["unshare", "--map-root-user"] if os.geteuid() else []
     output = run(*as_root, "chroot", tmp_path, "/opt/bin/weftcl", "smoke", "--json").stdout
-    assert json.loads(output)["loader"] == "/opt/lib/weftcl/loader/libOpenCL.so.1"
+    bundled = "/opt/lib/weftcl/loader/libOpenCL.so.1"
+    assert json.loads(output)["loader"] == bundled
+    # The wheel's command sets this variable, which says nothing about what other programs will find.
+    env = {"WEFTCL_LOADER": bundled, "LD_LIBRARY_PATH": None}
+    output = run(*as_root, "chroot", tmp_path, "/opt/bin/weftcl", "env", "--json", env=env).stdout
+    assert json.loads(output)["LD_LIBRARY_PATH"] == "/opt/lib/weftcl/loader"
 
 
 @pytest.fixture(scope="module")
