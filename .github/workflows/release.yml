@@ -13,6 +13,8 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
       - run: .ci/install-system-packages.sh
       - run: ./dev dist
+      - name: Allow the user namespace that the gate's chroot test needs
+        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: ./dev gate
       - if: always()
         uses: actions/upload-artifact@v4
