@@ -79,6 +79,7 @@ CORRECT = {
     "view": "int x[2] = {i, table[1]}; struct { int *p; } view = {x}; a[i] = view.p[0] * view.p[1];",
     "exchange": "shared[l] = i; barrier(CLK_LOCAL_MEM_FENCE); a[i] = shared[l ^ 1] + (i ^ 1) + 2 * (i - (i ^ 1));",
     "same_value": "local int flag; flag = 2; barrier(CLK_LOCAL_MEM_FENCE); a[i] = flag * i;",
+    "components": "local int2 t[8]; t[l / 2][l % 2] = i; meet(); a[i] = 2 * t[l / 2][l % 2];",
     "bytes": "local char t[16]; t[l] = 2; a[i] = t[l] * i;",
     "atomics": "if (l == 0) *shared = 0; meet(); atomic_inc(shared); meet(); a[i] = *shared / 8 * i;",
     "async": "event_t e = async_work_group_copy(shared, b + i - l, 16, 0); wait_group_events(1, &e);"

@@ -150,3 +150,16 @@ def test_library_calls_on_sse():
     start = np.arange(20) * 0.75
     assert (x == start * start + start % 2).all()
     assert (h == start * 3).all()
+
+
+def test_work_items_may_write_the_components_of_one_vector(run_kernel):
+    source = """kernel void k(global int4 *one, global int4 *two) {
+        int i = get_global_id(0);
+        one[i % 64][i / 64] = i;
+        if (i % 4 == 0) two[i / 4].wx = (int2)(i + 3, i);
+        if (i % 4 == 1) two[i / 4].yz = (int2)(i, i + 1);
+        one[64 + i / 4][i % 4] = i;
+    }"""
+    one, two = np.zeros((128, 4), np.int32), np.zeros(256, np.int32)
+    run_kernel(source, one, two, size=256)
+    assert one[:64].T.ravel().tolist() == one[64:].ravel().tolist() == two.tolist() == list(range(256))

@@ -16,6 +16,7 @@ void portable_prepare(struct pass *pass)
     LLVMSetDataLayout(pass->module, PORTABLE_LAYOUT);
     library_name_builtins(pass);
     lower_blocks(pass);
+    lower_components(pass);
     lower_division(pass);
     /* Not SROA, which drops accesses that are out of bounds before the checker can see them. */
     if (!pass->is_debugged)
