@@ -38,6 +38,27 @@ static char *cut(char *text, char separator)
     return found;
 }
 
+static void cut_comment(char *line)
+{
+    bool is_quoted = false;
+    for (char *at = line; *at; at++) {
+        is_quoted ^= *at == '"';
+        if (!is_quoted && strchr(SPACE, at[0]) && at[1] == '#') {
+            *at = '\0';
+            return;
+        }
+    }
+}
+
+static char *unquote(char *text)
+{
+    size_t length = strlen(text);
+    if (length < 2 || text[0] != '"' || text[length - 1] != '"')
+        return text;
+    text[length - 1] = '\0';
+    return text + 1;
+}
+
 static char *skip_byte_order_mark(char *text)
 {
     return strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0 ? text + strlen(BYTE_ORDER_MARK) : text;
@@ -68,12 +89,10 @@ void config_open(const char *path)
         line = trim(line);
         if (!line[0] || line[0] == '#' || line[0] == ';' || strncmp(line, "//", 2) == 0)
             continue;
-        char *comment = strstr(line, " #");
-        if (comment)
-            *comment = '\0';
+        cut_comment(line);
         char *value = cut(line, '=');
         if (value)
-            file.entries[file.count++] = (struct entry){trim(line), trim(value)};
+            file.entries[file.count++] = (struct entry){trim(line), unquote(trim(value))};
         else
             log_warning("%s:%u: ignoring a line that is not NAME = value", path, number);
     }

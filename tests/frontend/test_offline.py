@@ -66,6 +66,7 @@ def test_binary_runs(source, tmp_path):
         (["--width", "3"], 2, "power of two"),
         (["--local-size", "1,2,3,4"], 2, "1,2,3,4"),
         (["--emit", "binary"], 2, "-o FILE"),
+        (["-o", "unwritten"], 2, "-o needs --emit"),
         (["--frobnicate"], 2, "unknown option --frobnicate"),
         (["second.cl"], 2, "exactly one file"),
         (["--kernel", "absent"], 1, "no kernel 'absent'"),

@@ -81,7 +81,7 @@ def test_files_beside_the_library(tmp_path):
     (folder / "weftcl" / "platform-suffix").write_bytes(b"(stand-in)\r\n")
     (folder / "cl.cfg").write_bytes(
         b"\xef\xbb\xbfCL_CONFIG_CPU_FORCE_LOCAL_MEM_SIZE = 64KB # small\r\n\r\n# WEFTCL_WIDTH = nonsense\r\n"
-        b"WEFTCL_THREADS=9\r\nstray words\r\nCL_CONFIG_CPU_FORCE_GLOBAL_MEM_SIZE\t=1G"
+        b'WEFTCL_THREADS=9\r\nstray words\r\nCL_CONFIG_CPU_FORCE_GLOBAL_MEM_SIZE\t="1G"\t# quoted'
     )
     answers, (warning,) = query(OCL_ICD_VENDORS=library, WEFTCL_THREADS=3)
     assert answers["CL_PLATFORM_NAME"] == "weftcl (stand-in)"

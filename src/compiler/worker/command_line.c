@@ -138,6 +138,8 @@ struct command_line command_line_parse(int argc, char **argv)
     if (optind != argc - 1)
         refuse("name exactly one file to compile", "");
     line.input = argv[optind];
+    if (line.output && line.emitted == EMIT_NOTHING && !line.passes)
+        refuse("-o needs ", "--emit, to say what to write");
     if (line.emitted == EMIT_BINARY && !line.output)
         refuse("--emit binary needs ", "-o FILE");
     if (line.emitted != EMIT_NOTHING && line.reports && !line.output)

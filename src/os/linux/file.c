@@ -58,7 +58,7 @@ static int open_regular(const char *path, bool must_be_private, size_t *size)
         return -1;
     if (!S_ISREG(status.st_mode) || (must_be_private && !is_private(&status))) {
         close(file);
-        errno = S_ISDIR(status.st_mode) ? EISDIR : EACCES;
+        errno = S_ISDIR(status.st_mode) ? EISDIR : S_ISREG(status.st_mode) ? EACCES : ENOTSUP;
         return -1;
     }
     *size = (size_t)status.st_size;
