@@ -85,6 +85,7 @@ class Writer:
                 *[
                     f"({a} & 63)",
                     f"({a} ^ 127)",
+                    f"(int)abs({a} - {u})",
                     f"({a} / 70 % ({u} + 2))",
                     f"({a} > {u} ? {a} - 1 : 77)",
                     f"({a} == {u} ? 3 : {a})",
@@ -188,7 +189,9 @@ class Writer:
         place = self.choice(places)
         stores = [self.output(self.rows - 1, type_name, place, self.value(type_name, 1)) for _ in range(3)]
         tests = [f"if {self.condition()} {store} else " for store in stores[: self.choice([0, 0, 1, 2])]]
-        return "".join(tests) + self.choice([stores[2], stores[2], f"{{ {stores[2]} {self.assignment()} }}"])
+        return "".join(tests) + self.choice(
+            [stores[2], stores[2], f"{{ {stores[2]} if {self.condition()} {stores[1]} }}"]
+        )
 
     def output(self, row, type_name, place, value):
         # The sign and payload of a NaN are not defined.

@@ -113,7 +113,7 @@ def test_only_a_long_or_cold_noinline_function_runs_lane_by_lane(tmp_path, attri
     assert ("per-lane call to f" in report(tmp_path, source, "--width", 8)) == stays
 
 
-@pytest.mark.parametrize("index", ["i ^ 255", "i / w % h * 1000 + i % w", "i / w / h + i"])
+@pytest.mark.parametrize("index", ["i ^ 255", "abs(i - w)", "i / w % h * 1000 + i % w", "i / w / h + i"])
 def test_indices_that_stay_contiguous(tmp_path, index):
     source = f"""kernel void k(global float *out, global float *in, int w, int h) {{
         int i = get_global_id(0); out[i] = in[{index}]; }}"""

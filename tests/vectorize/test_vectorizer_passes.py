@@ -205,6 +205,16 @@ def test_bytes_are_loaded_under_a_mask_if_they_lie_in_one_page(tmp_path):
     assert ", 4095" in ir
 
 
+@pytest.mark.parametrize(("first", "is_masked"), [("", False), ("if (in[i + 1] > 0)", True)])
+def test_a_store_needs_no_mask_after_one_of_all_lanes(tmp_path, first, is_masked):
+    source = f"""kernel void k(global float *out, global const float *in) {{
+        int i = get_global_id(0);
+        {first} out[i] = 0;
+        if (in[i] > 0) out[i] = exp(in[i]);
+    }}"""
+    assert ("llvm.masked.store" in compiled(tmp_path, source, "--local-size", 64, "--emit", "ir")) == is_masked
+
+
 def test_arithmetic_on_halves_needs_no_calls(tmp_path):
     source = """#pragma OPENCL EXTENSION cl_khr_fp16 : enable
     kernel void k(global half *h) { size_t i = get_global_id(0); h[i] = h[i] * h[i + 1] + fmax(h[i], h[i + 2]); }"""

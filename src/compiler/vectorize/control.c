@@ -385,6 +385,7 @@ static const struct block *emit_block(struct control *c, const struct block *blo
         else
             widen_instruction(w, at);
     }
+    map_put(w->pass->arena, &w->unmasked_blocks, block, w->mask ? NULL : block->ir);
     if (block->successor_count == 1 && is_nested_edge(block, block->successors[0])) {
         assign_phis(c, block, block->successors[0]);
         return block->successors[0];

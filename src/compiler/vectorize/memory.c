@@ -8,7 +8,7 @@
 #include "compiler/vectorize/vectorize.h"
 #include "compiler/vectorize/widener.h"
 
-enum { PAGE_BYTES = 4096, MAX_SPECULATED_BYTES = 1024 };
+enum { PAGE_BYTES = 4096, MAX_SPECULATED_BYTES = 1024, MIN_TESTED_LANES = 8, MAX_TRIED_CLAIMS = 32 };
 
 struct access {
     struct widener *w;
@@ -118,8 +118,9 @@ static void store_masked(struct widener *w, LLVMValueRef value, LLVMValueRef sta
         return;
     }
     unsigned bytes = element_bits(w->pass, LLVMTypeOf(value)) / 8;
-    unsigned lanes =
-        w->is_hot && w->pass->unit.register_bytes / bytes < w->width ? w->pass->unit.register_bytes / bytes : w->width;
+    /* A test of each register pays only if that has many lanes: with few, it is mispredicted too often. */
+    unsigned lanes = w->pass->unit.register_bytes / bytes;
+    lanes = w->is_hot && lanes >= MIN_TESTED_LANES && lanes < w->width ? lanes : w->width;
     for (unsigned first = 0; first < w->width; first += lanes) {
         LLVMValueRef piece[] = {slice(w, value, (int)first, 1, lanes),
                                 emit_offset(w->pass, start, (int64_t)first * bytes),
@@ -250,13 +251,40 @@ static LLVMValueRef *access_butterfly(const struct access *access, const struct 
     return parts;
 }
 
+static bool is_above(const struct block *earlier, const struct block *block)
+{
+    while (block->parent && block->parent->depth > earlier->depth)
+        block = block->parent;
+    return block->parent == earlier;
+}
+
+/* What every lane has already stored to is theirs: any other work-item that used it would race with that store. */
+static bool has_been_claimed(const struct widener *w, LLVMValueRef access)
+{
+    LLVMValueRef pointer = accessed_pointer(access);
+    if (!w->mask || !LLVMIsAInstruction(pointer) || (w->pass->traits & KERNEL_MAY_WAIT) ||
+        is_marked_memory(pointer, VECTORIZE_STREAMED_ATTRIBUTE))
+        return false;
+    unsigned tried = 0;
+    FOR_USES (use, pointer) {
+        LLVMValueRef store = LLVMIsAStoreInst(LLVMGetUser(use));
+        const struct block *earlier = flow_block_of(w->shapes->flow, LLVMGetUser(use));
+        if (store && accessed_pointer(store) == pointer && accessed_type(store) == accessed_type(access) &&
+            map_get(&w->unmasked_blocks, earlier) && is_above(earlier, flow_block_of(w->shapes->flow, access)))
+            return true;
+        if (++tried == MAX_TRIED_CLAIMS)
+            break;
+    }
+    return false;
+}
+
 LLVMValueRef *widen_access(struct widener *w, LLVMValueRef instruction)
 {
     LLVMValueRef pointer = accessed_pointer(instruction);
     struct access access = {w,
                             instruction,
                             LLVMIsAStoreInst(instruction),
-                            vectorize_is_owned_memory(pointer),
+                            vectorize_is_owned_memory(pointer) || has_been_claimed(w, instruction),
                             accessed_type(instruction),
                             shape_of(w->shapes, pointer),
                             {pointer}};

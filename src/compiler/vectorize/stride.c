@@ -176,10 +176,11 @@ static struct stride_rule select_rule(const struct operation *op)
         return no_rule;
     if (yes.stride == no.stride)
         return exact((uint64_t)yes.stride, yes.is_monotonic && no.is_monotonic);
-    /* The other choice is taken to be a border case. */
-    struct shape usual = yes.stride ? yes : no;
+    /* A choice that stands still or runs backwards is taken to be a border case. */
+    bool is_yes_usual = yes.stride > 0 || (yes.stride && no.stride <= 0);
+    struct shape usual = is_yes_usual ? yes : no;
     return (struct stride_rule){
-        {SHAPE_LIKELY, usual.stride, usual.is_monotonic, true}, STRIDE_CHOSEN, yes.stride ? 1 : 2};
+        {SHAPE_LIKELY, usual.stride, usual.is_monotonic, true}, STRIDE_CHOSEN, is_yes_usual ? 1 : 2};
 }
 
 static bool is_extremum(LLVMValueRef call, bool is_signed)
@@ -223,7 +224,8 @@ static struct stride_rule rule_for_strides(const struct operation *op)
     case LLVMICmp: return comparison_rule(op);
     case LLVMSelect: return select_rule(op);
     case LLVMCall:
-        if (is_extremum(instruction, true))
+        /* The ends of an absolute value are that far apart only if no lane is negative. */
+        if (is_extremum(instruction, true) || calls(instruction, "llvm.abs."))
             return tested(op, STRIDE_ENDS_SIGNED, op->stride);
         return is_extremum(instruction, false) ? tested(op, STRIDE_ENDS_UNSIGNED, op->stride) : no_rule;
     default: return no_rule;

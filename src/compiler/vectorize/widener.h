@@ -36,6 +36,8 @@ struct widener {
     bool guards_hold;
     /* The parameters that have been looked into. Each maps to itself if nothing writes its memory. */
     struct map constant_buffers;
+    /* The blocks whose latest copy runs with every lane active. */
+    struct map unmasked_blocks;
     /* Stack space for loops over lanes, which never nest. */
     LIST(LLVMValueRef) spill_slots;
 };
