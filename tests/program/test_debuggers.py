@@ -34,7 +34,8 @@ def debug(*commands, options):
     script = [word for command in ("set breakpoint pending on", *commands) for word in ("-ex", command)]
     source = Path(__file__).with_name("debuggee.cl")
     program = harness.built("debuggee")
-    return harness.run("gdb", "-nx", "-batch", *script, "--args", program, source.read_text(), options).stdout
+    command = ("gdb", "-nx", "-batch", *script, "--args", program, source.read_text(), options)
+    return harness.run(*command, env={"WEFTCL_THREADS": 1}).stdout
 
 
 def printed(output):
