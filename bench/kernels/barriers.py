@@ -175,4 +175,69 @@ def group_argmax() -> Job:
     return Job(source, values.reshape(-1, 128).argmax(1).astype(np.uint32), [values], (n,), (128,))
 
 
-JOBS = [row_softmax, blur_with_halo, blocked_product, sweep_scan, tiny_groups, walsh_transform, group_argmax]
+def radix_splits() -> Job:
+    n = 1 << 18
+    keys = whole(n, below=16, dtype=np.uint32)
+    source = """
+    uint count_before(local uint *sums, uint value) {
+        uint me = get_local_id(0);
+        sums[me] = 0;
+        sums[128 + me] = value;
+        for (uint gap = 1; gap < 128; gap <<= 1) {
+            barrier(CLK_LOCAL_MEM_FENCE);
+            uint sum = sums[128 + me] + sums[128 + me - gap];
+            barrier(CLK_LOCAL_MEM_FENCE);
+            sums[128 + me] = sum;
+        }
+        barrier(CLK_LOCAL_MEM_FENCE);
+        return sums[128 + me] - value;
+    }
+    kernel void sort(global uint *out, global const uint *in) {
+        local uint sums[256], keys[128];
+        uint me = get_local_id(0), key = in[get_global_id(0)];
+        for (uint bit = 0; bit < 4; bit++) {
+            uint is_set = key >> bit & 1, clear_before = count_before(sums, !is_set);
+            keys[is_set ? sums[255] + me - clear_before : clear_before] = key;
+            barrier(CLK_LOCAL_MEM_FENCE);
+            key = keys[me];
+        }
+        out[get_global_id(0)] = key;
+    }"""
+    return Job(source, np.sort(keys.reshape(-1, 128)).ravel(), [keys], (n,), (128,))
+
+
+def relaxed_tiles() -> Job:
+    n, sweeps = 720, 12
+    a = reals(n, n)
+    source = """
+    kernel void relax(global float *out, global const float *in, int sweeps) {
+        local float tile[2][12][12];
+        int x = get_local_id(0), y = get_local_id(1), at = get_global_id(1) * get_global_size(0) + get_global_id(0);
+        tile[0][y][x] = tile[1][y][x] = in[at];
+        for (int s = 0; s < sweeps; s++) {
+            barrier(CLK_LOCAL_MEM_FENCE);
+            local float (*old)[12] = tile[s & 1];
+            if (x > 0 && x < 11 && y > 0 && y < 11)
+                tile[~s & 1][y][x] = (old[y][x - 1] + old[y][x + 1] + old[y - 1][x] + old[y + 1][x]) / 4;
+        }
+        out[at] = tile[sweeps & 1][y][x];
+    }"""
+    t = a.reshape(n // 12, 12, n // 12, 12).copy()
+    inner = slice(1, -1)
+    for _ in range(sweeps):
+        total = t[:, inner, :, :-2] + t[:, inner, :, 2:] + t[:, :-2, :, inner] + t[:, 2:, :, inner]
+        t[:, inner, :, inner] = total / 4
+    return Job(source, t.reshape(n, n), [a, sweeps], (n, n), (12, 12))
+
+
+JOBS = [
+    row_softmax,
+    blur_with_halo,
+    blocked_product,
+    sweep_scan,
+    tiny_groups,
+    walsh_transform,
+    group_argmax,
+    radix_splits,
+    relaxed_tiles,
+]

@@ -115,4 +115,40 @@ def lorenz_ensemble() -> Job:
     return Job(source, p.sum(0), [start, steps], (n,), tolerance=1e-11)
 
 
-JOBS = [matrix_vector, register_tiles, fir_filter, coulomb_grid, block_cipher, shortest_paths, lorenz_ensemble]
+def covariances() -> Job:
+    samples, n = 600, 256
+    data = reals(samples, n, dtype=np.float64)
+    source = """
+    kernel void covary(global double *out, global const double *data, global const double *mean, int samples) {
+        size_t a = get_global_id(1), b = get_global_id(0), n = get_global_size(0);
+        double sum = 0;
+        for (size_t s = 0; s < samples; s++) sum += (data[s * n + a] - mean[a]) * (data[s * n + b] - mean[b]);
+        out[a * n + b] = sum / (samples - 1);
+    }"""
+    return Job(source, np.cov(data.T), [data, data.mean(0), samples], (n, n), (16, 4), tolerance=1e-12)
+
+
+def chebyshev_series() -> Job:
+    n, terms = 1 << 18, 96
+    x, weights = reals(n, low=-1), reals(terms, low=-1) / np.arange(1, terms + 1, dtype=np.float32)
+    source = """
+    kernel void evaluate(global float *out, global const float *in, constant float *weights, int terms) {
+        float x = in[get_global_id(0)], near = 0, far = 0;
+        for (int k = terms - 1; k > 0; k--) { float next = 2 * x * near - far + weights[k]; far = near; near = next; }
+        out[get_global_id(0)] = x * near - far + weights[0];
+    }"""
+    answer = np.polynomial.chebyshev.chebval(x.astype(np.float64), weights).astype(np.float32)
+    return Job(source, answer, [x, weights, terms], (n,), (64,), tolerance=1e-3)
+
+
+JOBS = [
+    matrix_vector,
+    register_tiles,
+    fir_filter,
+    coulomb_grid,
+    block_cipher,
+    shortest_paths,
+    lorenz_ensemble,
+    covariances,
+    chebyshev_series,
+]

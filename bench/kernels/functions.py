@@ -89,4 +89,41 @@ def reaction_rates() -> Job:
     return Job(source, answer, [heat], (n,), tolerance=1e-13)
 
 
-JOBS = [activations, great_circles, fourier_sums, shade_pixels, normal_deviates, reaction_rates]
+def sun_positions() -> Job:
+    n = 1 << 19
+    latitude, day = reals(n, low=-1), reals(n, high=365)
+    source = """
+    kernel void daylight(global float *out, global const float *latitude, global const float *day) {
+        size_t i = get_global_id(0);
+        float tilt = asin(0.3978f * sinpi(2 * (day[i] - 81) / 365));
+        out[i] = 24 * acospi(clamp(-tan(latitude[i]) * tan(tilt), -1.0f, 1.0f));
+    }"""
+    tilt = np.arcsin(0.3978 * np.sin(2 * np.pi * (day - 81) / 365))
+    answer = 24 / np.pi * np.arccos(-np.tan(latitude) * np.tan(tilt))
+    return Job(source, answer.astype(np.float32), [latitude, day], (n,))
+
+
+def mixture_likelihoods() -> Job:
+    n, parts = 1 << 17, 6
+    x, means = reals(n, low=-4, high=4, dtype=np.float64), reals(parts, low=-3, high=3, dtype=np.float64)
+    source = """
+    double log_add(double a, double b) { return fmax(a, b) + log1p(exp(-fabs(a - b))); }
+    kernel void score(global double *out, global const double *x, global const double *means, int parts) {
+        double total = -INFINITY;
+        for (int p = 0; p < parts; p++) total = log_add(total, -0.5 * pown(x[get_global_id(0)] - means[p], 2));
+        out[get_global_id(0)] = total;
+    }"""
+    answer = np.logaddexp.reduce(-0.5 * (x - means[:, None]) ** 2)
+    return Job(source, answer, [x, means, parts], (n,), tolerance=1e-13)
+
+
+JOBS = [
+    activations,
+    great_circles,
+    fourier_sums,
+    shade_pixels,
+    normal_deviates,
+    reaction_rates,
+    sun_positions,
+    mixture_likelihoods,
+]

@@ -137,4 +137,51 @@ def hash_lookups() -> Job:
     return Job(source, 1 - keys % 2, [table, keys], (n,))
 
 
-JOBS = [collatz_steps, table_checksums, decision_forest, edit_distances, private_counts, common_divisors, hash_lookups]
+def points_in_polygon() -> Job:
+    n, corners = 1 << 16, 64
+    points, polygon = whole(n, 2, below=1000), whole(corners, 2, below=1000)
+    source = """
+    kernel void contains(global uchar *out, global const int2 *points, global const int2 *polygon, int corners) {
+        int2 p = points[get_global_id(0)];
+        bool inside = false;
+        for (int i = 0, j = corners - 1; i < corners; j = i++) {
+            int2 a = polygon[i], b = polygon[j];
+            if ((a.y > p.y) == (b.y > p.y)) continue;
+            if (p.x < a.x + (b.x - a.x) * (p.y - a.y) / (b.y - a.y)) inside = !inside;
+        }
+        out[get_global_id(0)] = inside;
+    }"""
+    x, y = points.T
+    inside = np.zeros(n, np.uint8)
+    for (ax, ay), (bx, by) in zip(polygon, np.roll(polygon, 1, 0), strict=True):
+        if ay != by:
+            inside ^= ((ay > y) != (by > y)) & (x < ax + np.trunc((bx - ax) * (y - ay) / (by - ay)))
+    return Job(source, inside, [points, polygon, corners], (n,), (64,))
+
+
+def set_roots() -> Job:
+    n = 1 << 19
+    parents = np.maximum(np.arange(n) - whole(n, below=30000) * (reals(n) < 0.9), 0).astype(np.uint32)
+    source = """
+    kernel void find(global uint *out, global const uint *parents) {
+        uint node = get_global_id(0);
+        while (parents[node] != node) node = parents[node];
+        out[get_global_id(0)] = node;
+    }"""
+    roots = parents
+    for _ in range(10):
+        roots = roots[roots]
+    return Job(source, roots, [parents], (n,))
+
+
+JOBS = [
+    collatz_steps,
+    table_checksums,
+    decision_forest,
+    edit_distances,
+    private_counts,
+    common_divisors,
+    hash_lookups,
+    points_in_polygon,
+    set_roots,
+]

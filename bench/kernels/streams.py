@@ -132,6 +132,41 @@ def rows_first() -> Job:
     return Job(source, np.diff(a, axis=0, prepend=a[:1]), [a, n], (n, n), (16, 16))
 
 
+def channel_flow() -> Job:
+    n = 1 << 20
+    cells = reals(n, 3, low=1, high=2, dtype=np.float64)
+    source = """
+    typedef struct { double depth, flow, bed; } cell;
+    kernel void advance(global cell *next, global const cell *now, uint n) {
+        uint i = get_global_id(0);
+        cell left = now[i == 0 ? n - 1 : i - 1], right = now[i + 1 == n ? 0 : i + 1];
+        next[i] = (cell){(left.depth + right.depth) / 2 - 0.1 * (right.flow - left.flow),
+                         (left.flow + right.flow) / 2 - 0.1 * (right.bed - left.bed), now[i].bed};
+    }"""
+    left, right = np.roll(cells, 1, 0), np.roll(cells, -1, 0)
+    answer = cells.copy()
+    answer[:, :2] = (left + right)[:, :2] / 2 - 0.1 * (right - left)[:, 1:]
+    return Job(source, answer, [cells, n], (n,), (128,), tolerance=1e-13)
+
+
+def green_from_mosaic() -> Job:
+    n = 1536
+    raw = whole(n + 2, n + 2, below=4096, dtype=np.uint16)
+    source = """
+    kernel void green(global ushort *out, global const ushort *raw, int n) {
+        int x = get_global_id(0), y = get_global_id(1), pitch = n + 2;
+        global const ushort *p = raw + (y + 1) * pitch + x + 1;
+        if ((x ^ y) & 1) out[y * n + x] = *p;
+        else if (abs_diff(p[-1], p[1]) < abs_diff(p[-pitch], p[pitch])) out[y * n + x] = rhadd(p[-1], p[1]);
+        else out[y * n + x] = rhadd(p[-pitch], p[pitch]);
+    }"""
+    r = raw.astype(np.int32)
+    west, east, north, south = r[1:-1, :-2], r[1:-1, 2:], r[:-2, 1:-1], r[2:, 1:-1]
+    guess = np.where(abs(west - east) < abs(north - south), west + east + 1, north + south + 1) >> 1
+    answer = np.where(np.indices((n, n)).sum(0) & 1, r[1:-1, 1:-1], guess)
+    return Job(source, answer.astype(np.uint16), [raw, n], (n, n), (32, 4))
+
+
 JOBS = [
     generated_elementwise,
     periodic_laplacian,
@@ -142,4 +177,6 @@ JOBS = [
     complex_product,
     game_of_life,
     rows_first,
+    channel_flow,
+    green_from_mosaic,
 ]
