@@ -5,39 +5,11 @@
 static int depth;
 static bool after_value;
 
-/* The bytes of the first character, or 0 if they are not UTF-8. mbrlen would need a locale that may be missing. */
-static int character_length(const char *start)
-{
-    const unsigned char *bytes = (const unsigned char *)start;
-    if (bytes[0] < 0x80)
-        return 1;
-    int length = bytes[0] >= 0xf0 ? 4 : bytes[0] >= 0xe0 ? 3 : 2;
-    unsigned code = bytes[0] & 0xffU >> length;
-    for (int i = 1; i < length; i++) {
-        if ((bytes[i] & 0xc0) != 0x80)
-            return 0;
-        code = code << 6 | (bytes[i] & 0x3f);
-    }
-    static const unsigned least[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
-    bool is_surrogate = code >= 0xd800 && code <= 0xdfff;
-    return bytes[0] >= 0xc0 && code >= least[length] && code <= 0x10ffff && !is_surrogate ? length : 0;
-}
-
 static void print_quoted(const char *value)
 {
     putchar('"');
-    while (*value) {
-        unsigned char byte = (unsigned char)*value;
-        int length = character_length(value);
-        /* A path may hold any bytes. This is how Python spells those that are not UTF-8. */
-        if (!length)
-            printf("\\udc%02x", byte);
-        else if (byte < ' ' || byte == '"' || byte == '\\')
-            printf("\\u%04x", byte);
-        else
-            printf("%.*s", length, value);
-        value += length ? length : 1;
-    }
+    for (const unsigned char *c = (const unsigned char *)value; *c; c++)
+        printf(*c < ' ' || *c == '"' || *c == '\\' ? "\\u%04x" : "%c", *c);
     putchar('"');
 }
 

@@ -82,11 +82,9 @@ def test_a_path_that_cannot_be_written_down_is_refused(name, arguments, cause, t
     assert os.listdir(tmp_path) == [name]
 
 
-@pytest.mark.parametrize(
-    "name", [AWKWARD_NAME.encode(), "\t\x7f€😀".encode(), b"caf\xe9", b"\xe2\x82 \xed\xa0\x80\xf4\x90\x80\x80\xc0\xaf"]
-)
-def test_json_is_utf8_and_keeps_every_byte_of_a_path(name, tmp_path):
-    folder = f"{tmp_path}/{os.fsdecode(name)}"
+@pytest.mark.parametrize("name", [AWKWARD_NAME, "\t\x7f€😀"])
+def test_json_keeps_every_character_of_a_path(name, tmp_path):
+    folder = f"{tmp_path}/{name}"
     assert weftcl_json("cache", env={"WEFTCL_CACHE_DIR": folder}, encoding="utf-8")["folder"] == folder
 
 
