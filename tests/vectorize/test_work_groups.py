@@ -183,3 +183,25 @@ def run_cases():
 @pytest.mark.parametrize(("width", "specialize"), [(1, "never"), (8, "never"), (None, "always"), (32, "never")])
 def test_cases(width, specialize):
     assert "weftcl" in call_fresh(run_cases, env={"WEFTCL_WIDTH": width, "WEFTCL_SPECIALIZE": specialize})
+
+
+def address_from_a_fused_load():
+    source = """kernel void k(global int *bins, global const int *keys, global const int *weights, int n) {
+        int i = get_global_id(0), pair[2] = {5};
+        pair[0] = keys[i];
+        atomic_add(bins + (pair[(get_local_id(0) & 1) ^ 1] & 3), weights[clamp(64 - (i & (n - 1)), 0, 127)]);
+        atomic_add(bins + 4 + (keys[min(i, n)] & 3), weights[min(i, n)]);
+    }"""
+    ids = np.arange(128, dtype=np.int32)
+    bins, keys = np.zeros(8, np.int32), ids * 7 // 3
+    program = harness.build(source)
+    run_kernel(program, bins, keys, ids, np.int32(32), size=128, local=64)
+    first = np.bincount(keys * (ids & 1) & 3, 64 - ids % 32, 4)
+    second = np.bincount(keys[np.minimum(ids, 32)] & 3, np.minimum(ids, 32), 4)
+    assert bins.tolist() == [*first, *second]
+    assert not program.get_build_info(harness.device(), harness.opencl().program_build_info.LOG).strip()
+
+
+@pytest.mark.parametrize("width", [2, 8])
+def test_an_address_may_leave_a_run_of_fused_accesses(width):
+    harness.call_fresh(address_from_a_fused_load, env={"WEFTCL_WIDTH": width})

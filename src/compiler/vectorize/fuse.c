@@ -176,7 +176,7 @@ LLVMValueRef widen_fused(struct widener *w, LLVMValueRef first)
     }
     LLVMValueRef *parts = widen_run(&span);
     for (size_t i = 0; i < span.run.results.count; i++) {
-        *form_of(w, span.run.results.items[i]) = (struct form){.parts = parts};
+        *form_of(w, span.run.results.items[i]) = (struct form){.parts = parts, .is_fused = true};
         parts += part_count(LLVMTypeOf(span.run.results.items[i]));
     }
     return last;

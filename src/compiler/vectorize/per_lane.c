@@ -93,6 +93,8 @@ static LLVMValueRef repeat_in_lane(struct widener *w, struct lane_reader *reader
 /* Addressing modes do this for free, and the vectors that remain to be read are narrower. */
 static bool is_address_step(struct widener *w, LLVMValueRef value)
 {
+    if (LLVMIsAInstruction(value) && form_of(w, value)->is_fused)
+        return false;
     if (LLVMIsAGetElementPtrInst(value))
         return !is_kind(LLVMTypeOf(value), LLVMVectorTypeKind);
     return (LLVMIsASExtInst(value) || LLVMIsAZExtInst(value)) && is_kind(LLVMTypeOf(value), LLVMIntegerTypeKind) &&

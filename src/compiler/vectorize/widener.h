@@ -17,6 +17,8 @@ struct form {
     LLVMValueRef *parts;
     /* In place of the parts; see packed.c. */
     LLVMValueRef packed;
+    /* It comes from a run of fused instructions, where its operands stayed behind. */
+    bool is_fused;
     /* Parts that were made on demand hold only in this block and under this mask. */
     LLVMBasicBlockRef parts_block;
     LLVMValueRef parts_mask;
