@@ -27,10 +27,12 @@ runs:
         folder=$(realpath -m -- "${FOLDER:-$RUNNER_TEMP/weftcl}")
         bash "$GITHUB_ACTION_PATH/recipe/tarball/unpack.sh" "$SOURCE" "$SHA256" "$folder"
         eval "$("$folder/bin/weftcl" env)"
-        # Every loader reads a folder. With the two variables of `weftcl env`, ocl-icd 2.3.5 lists the platform twice.
+        # Every loader reads a folder. With OCL_ICD_FILENAMES as well, ocl-icd 2.3.5 lists the platform twice, and it
+        # damages the heap if that is empty.
         "$folder/bin/weftcl" register --dir "$folder/vendors"
-        export OCL_ICD_VENDORS="$folder/vendors/" OCL_ICD_FILENAMES=
-        for name in OCL_ICD_VENDORS OCL_ICD_FILENAMES SYCL_DEVICE_ALLOWLIST LD_LIBRARY_PATH; do
+        export OCL_ICD_VENDORS="$folder/vendors/"
+        unset OCL_ICD_FILENAMES
+        for name in OCL_ICD_VENDORS SYCL_DEVICE_ALLOWLIST LD_LIBRARY_PATH; do
           if [[ -v $name ]]; then echo "$name=${!name}" >>"$GITHUB_ENV"; fi
         done
         echo "$folder/bin" >>"$GITHUB_PATH"
