@@ -72,13 +72,14 @@ struct checked_launch {
 
 /* The object around a pointer that was read from memory, as far as the library can tell. Never NULL. */
 #define HOST_CHECK_FIND_SYMBOL "__weft_host_check_find"
-typedef const struct check_extent *host_check_find_function(struct checked_launch *launch, uint64_t address);
+typedef KERNEL_CALL const struct check_extent *host_check_find_function(struct checked_launch *launch,
+                                                                        uint64_t address);
 
 /* Called in place of an access that is not allowed. The last three are the global id. */
 #define HOST_CHECK_REFUSE_SYMBOL "__weft_host_check_refuse"
-typedef void host_check_refuse_function(struct checked_launch *launch, const struct check_site *site,
-                                        const struct check_object *object, int64_t offset, uint64_t bytes,
-                                        uint64_t object_size, uint64_t x, uint64_t y, uint64_t z);
+typedef KERNEL_CALL void host_check_refuse_function(struct checked_launch *launch, const struct check_site *site,
+                                                    const struct check_object *object, int64_t offset, uint64_t bytes,
+                                                    uint64_t object_size, uint64_t x, uint64_t y, uint64_t z);
 
 /*
  * A `phase` is the group's linear id times 2^32, plus the number of barriers that the work-item has passed. An `item`
@@ -88,8 +89,8 @@ typedef void host_check_refuse_function(struct checked_launch *launch, const str
 
 /* Called before each barrier and at the end of each work-item; one lane stands for those in the same phase. */
 #define HOST_CHECK_ARRIVE_SYMBOL "__weft_host_check_arrive"
-typedef void host_check_arrive_function(struct checked_launch *launch, const struct check_site *site, uint64_t phase,
-                                        uint64_t item);
+typedef KERNEL_CALL void host_check_arrive_function(struct checked_launch *launch, const struct check_site *site,
+                                                    uint64_t phase, uint64_t item);
 
 enum check_race_flag {
     /* A published access comes before an acquired one that follows it; compiler/check/ordering.c says why. */
@@ -118,20 +119,21 @@ struct check_race_site {
  */
 #define HOST_CHECK_LOCAL_SYMBOL "__weft_host_check_local"
 #define HOST_CHECK_GLOBAL_SYMBOL "__weft_host_check_global"
-typedef void host_check_race_function(struct checked_launch *launch, const struct check_race_site *site,
-                                      uint64_t position, uint64_t phase, uint64_t item, uint64_t fingerprint,
-                                      uint64_t bytes, const struct check_object *object, uint64_t offset);
+typedef KERNEL_CALL void host_check_race_function(struct checked_launch *launch, const struct check_race_site *site,
+                                                  uint64_t position, uint64_t phase, uint64_t item,
+                                                  uint64_t fingerprint, uint64_t bytes,
+                                                  const struct check_object *object, uint64_t offset);
 
 /* Notes a read of unset bits from local or global memory, which a later finding of the work-item then names. */
 #define HOST_CHECK_UNSET_READ_SYMBOL "__weft_host_check_unset_read"
-typedef void host_check_unset_read_function(struct checked_launch *launch, const struct check_site *site,
-                                            const struct check_object *object, uint64_t offset, uint64_t x, uint64_t y,
-                                            uint64_t z);
+typedef KERNEL_CALL void host_check_unset_read_function(struct checked_launch *launch, const struct check_site *site,
+                                                        const struct check_object *object, uint64_t offset, uint64_t x,
+                                                        uint64_t y, uint64_t z);
 
 /* Reports that an unset value decides something. The last three are the global id. */
 #define HOST_CHECK_UNSET_SYMBOL "__weft_host_check_unset"
-typedef void host_check_unset_function(struct checked_launch *launch, const struct check_site *site, uint64_t x,
-                                       uint64_t y, uint64_t z);
+typedef KERNEL_CALL void host_check_unset_function(struct checked_launch *launch, const struct check_site *site,
+                                                   uint64_t x, uint64_t y, uint64_t z);
 
 /*
  * The shadow of the group's local memory, in which the variables take `variable_bytes` after the arguments; or NULL.
@@ -139,10 +141,11 @@ typedef void host_check_unset_function(struct checked_launch *launch, const stru
  */
 #define HOST_CHECK_LOCAL_SHADOW_SYMBOL "__weft_host_check_local_shadow"
 #define HOST_CHECK_CLEAR_LOCAL_SYMBOL "__weft_host_check_clear_local"
-typedef unsigned char *host_check_local_shadow_function(struct checked_launch *launch, uint64_t variable_bytes);
+typedef KERNEL_CALL unsigned char *host_check_local_shadow_function(struct checked_launch *launch,
+                                                                    uint64_t variable_bytes);
 
 /* The fingerprint of what a copy writes. */
 #define HOST_CHECK_FINGERPRINT_SYMBOL "__weft_host_check_fingerprint"
-typedef uint64_t host_check_fingerprint_function(const void *source, uint64_t bytes);
+typedef KERNEL_CALL uint64_t host_check_fingerprint_function(const void *source, uint64_t bytes);
 
 #endif

@@ -4,6 +4,8 @@
 
 #include <stdint.h>
 
+#include "os/kernel_calls.h"
+
 /* The two symbols that a kernel's object file defines. */
 #define KERNEL_ENTRY_PREFIX "weft_kernel." /* followed by the kernel's name */
 #define KERNEL_NEEDS_SYMBOL "weft_needs"
@@ -62,8 +64,8 @@ struct kernel_launch {
 };
 
 /* Runs the groups [first_group, end_group), numbered with dimension 0 fastest. Both areas belong to one thread. */
-typedef void kernel_entry(const struct kernel_launch *launch, void *local_arguments, void *scratch,
-                          uint64_t first_group, uint64_t end_group);
+typedef KERNEL_CALL void kernel_entry(const struct kernel_launch *launch, void *local_arguments, void *scratch,
+                                      uint64_t first_group, uint64_t end_group);
 
 /* What further compiles could bring. */
 struct kernel_prospects {

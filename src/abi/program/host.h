@@ -1,6 +1,6 @@
 /*
  * What a kernel's object file may leave undefined: the variables of the program's data object, the functions below, and
- * those of the C library that LLVM's back end calls, which runtime/launch/symbols.c lists. Objects are ELF,
+ * those of the C library that LLVM's back end calls, which os/kernel_calls.h finds. Objects are ELF,
  * position-independent, in the small code model.
  */
 #ifndef WEFTCL_ABI_PROGRAM_HOST_H
@@ -24,12 +24,13 @@ enum printf_kind {
  * of the string `kinds`. Returns 0, or -1 when the text is too long or cannot be written.
  */
 #define HOST_PRINTF_SYMBOL "__weft_host_printf"
-typedef int32_t host_printf_function(const struct kernel_launch *launch, const char *format, const char *kinds,
-                                     const uint64_t *values);
+typedef KERNEL_CALL int32_t host_printf_function(const struct kernel_launch *launch, const char *format,
+                                                 const char *kinds, const uint64_t *values);
 
 /* Reports a failed assertion and returns; the process is aborted after the launch. `ids` is global, then local. */
 #define HOST_ASSERT_SYMBOL "__weft_host_assert_fail"
-typedef void host_assert_function(const struct kernel_launch *launch, const char *expression, const char *file,
-                                  int32_t line, const char *function, const uint64_t ids[6]);
+typedef KERNEL_CALL void host_assert_function(const struct kernel_launch *launch, const char *expression,
+                                              const char *file, int32_t line, const char *function,
+                                              const uint64_t ids[6]);
 
 #endif

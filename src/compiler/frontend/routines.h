@@ -14,10 +14,10 @@
  */
 void routines_lower(struct pass *pass);
 
-/* Whether a declared function is one of C's that runtime/launch/symbols.c supplies, with C's type. */
+/* Whether a declared function is one of C's that os/kernel_calls.h supplies, with C's type. */
 bool routines_host_has(LLVMValueRef function);
 
-/* Whether the back end can do an intrinsic with instructions, or with what runtime/launch/symbols.c supplies. */
+/* Whether the back end can do an intrinsic with instructions, or with what os/kernel_calls.h supplies. */
 bool routines_back_end_has(LLVMValueRef intrinsic);
 
 #endif

@@ -109,15 +109,15 @@ static void host_check_refuse(struct checked_launch *launch, const struct check_
 }
 
 const struct host_symbol check_host_symbols[] = {
-    {HOST_CHECK_FIND_SYMBOL, (void *)host_check_find},
-    {HOST_CHECK_REFUSE_SYMBOL, (void *)host_check_refuse},
-    {HOST_CHECK_ARRIVE_SYMBOL, (void *)host_check_arrive},
-    {HOST_CHECK_LOCAL_SYMBOL, (void *)host_check_local},
-    {HOST_CHECK_FINGERPRINT_SYMBOL, (void *)host_check_fingerprint},
-    {HOST_CHECK_GLOBAL_SYMBOL, (void *)host_check_global},
-    {HOST_CHECK_UNSET_READ_SYMBOL, (void *)host_check_unset_read},
-    {HOST_CHECK_UNSET_SYMBOL, (void *)host_check_unset},
-    {HOST_CHECK_LOCAL_SHADOW_SYMBOL, (void *)host_check_local_shadow},
-    {HOST_CHECK_CLEAR_LOCAL_SYMBOL, (void *)host_check_clear_local},
+    HOST_SYMBOL(HOST_CHECK_FIND_SYMBOL, host_check_find),
+    HOST_SYMBOL(HOST_CHECK_REFUSE_SYMBOL, host_check_refuse),
+    HOST_SYMBOL(HOST_CHECK_ARRIVE_SYMBOL, host_check_arrive),
+    HOST_SYMBOL(HOST_CHECK_LOCAL_SYMBOL, host_check_local),
+    HOST_SYMBOL(HOST_CHECK_FINGERPRINT_SYMBOL, host_check_fingerprint),
+    HOST_SYMBOL(HOST_CHECK_GLOBAL_SYMBOL, host_check_global),
+    HOST_SYMBOL(HOST_CHECK_UNSET_READ_SYMBOL, host_check_unset_read),
+    HOST_SYMBOL(HOST_CHECK_UNSET_SYMBOL, host_check_unset),
+    HOST_SYMBOL(HOST_CHECK_LOCAL_SHADOW_SYMBOL, host_check_local_shadow),
+    HOST_SYMBOL(HOST_CHECK_CLEAR_LOCAL_SYMBOL, host_check_clear_local),
     {NULL, NULL},
 };

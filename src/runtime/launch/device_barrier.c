@@ -3,14 +3,14 @@
 #include "runtime/launch/run.h"
 #include "runtime/team.h"
 
-static int32_t is_concurrent(const struct kernel_launch *launch)
+static KERNEL_CALL int32_t is_concurrent(const struct kernel_launch *launch)
 {
     (void)launch;
     return team_is_together();
 }
 
 /* One work-item of each group calls this. DPC++ launches a root group as an ordinary kernel with a single group. */
-static void wait_for_groups(const struct kernel_launch *launch)
+static KERNEL_CALL void wait_for_groups(const struct kernel_launch *launch)
 {
     if (team_is_together())
         team_barrier();
@@ -19,7 +19,7 @@ static void wait_for_groups(const struct kernel_launch *launch)
 }
 
 const struct host_symbol device_barrier_host_symbols[] = {
-    {"__weft_host_is_concurrent", (void *)is_concurrent},
-    {"__weft_host_wait_for_groups", (void *)wait_for_groups},
+    HOST_SYMBOL("__weft_host_is_concurrent", is_concurrent),
+    HOST_SYMBOL("__weft_host_wait_for_groups", wait_for_groups),
     {NULL, NULL},
 };

@@ -44,7 +44,7 @@ static struct compiled_kernel *find_kernel(const struct kernel_launch *launch, c
     return &module->kernels[index];
 }
 
-static cl_command_queue default_queue(const struct kernel_launch *launch)
+static KERNEL_CALL cl_command_queue default_queue(const struct kernel_launch *launch)
 {
     cl_command_queue host_queue = task_origin_of(launch_task(launch)).queue;
     cl_context context = host_queue->object.context;
@@ -130,17 +130,18 @@ static cl_int enqueue_block(const struct kernel_launch *launch, struct block blo
     return task_enqueue(parent, command, literal, events);
 }
 
-static bool enqueue_kernel(const struct kernel_launch *launch, cl_command_queue queue, const struct ndrange *ndrange,
-                           cl_uint wait_count, struct task *const *wait_list, struct task **event, const char *name,
-                           const struct literal *literal, cl_uint local_count, const size_t *local_sizes)
+static KERNEL_CALL bool enqueue_kernel(const struct kernel_launch *launch, cl_command_queue queue,
+                                       const struct ndrange *ndrange, cl_uint wait_count, struct task *const *wait_list,
+                                       struct task **event, const char *name, const struct literal *literal,
+                                       cl_uint local_count, const size_t *local_sizes)
 {
     struct task_events events = {wait_count, wait_list, event};
     struct block block = {name, literal, local_count, local_sizes};
     return check_request(queue, events) == CL_SUCCESS && enqueue_block(launch, block, ndrange, events) == CL_SUCCESS;
 }
 
-static bool enqueue_marker(const struct kernel_launch *launch, cl_command_queue queue, cl_uint wait_count,
-                           struct task *const *wait_list, struct task **event)
+static KERNEL_CALL bool enqueue_marker(const struct kernel_launch *launch, cl_command_queue queue, cl_uint wait_count,
+                                       struct task *const *wait_list, struct task **event)
 {
     struct task_events events = {wait_count, wait_list, event};
     if (wait_count == 0) {
@@ -151,13 +152,14 @@ static bool enqueue_marker(const struct kernel_launch *launch, cl_command_queue 
            task_enqueue(launch_task(launch), NULL, NULL, events) == CL_SUCCESS;
 }
 
-static struct task *create_user_event(const struct kernel_launch *launch)
+static KERNEL_CALL struct task *create_user_event(const struct kernel_launch *launch)
 {
     return task_create_user_event(launch_task(launch));
 }
 
 /* The size of the groups of `ndrange`, or without one the largest size. */
-static cl_uint block_group_size(const struct kernel_launch *launch, const char *name, const struct ndrange *ndrange)
+static KERNEL_CALL cl_uint block_group_size(const struct kernel_launch *launch, const char *name,
+                                            const struct ndrange *ndrange)
 {
     const struct compiled_kernel *kernel = find_kernel(launch, name);
     if (!ndrange)
@@ -175,22 +177,22 @@ static cl_uint block_group_size(const struct kernel_launch *launch, const char *
     return (cl_uint)(child.local_size[0] * child.local_size[1] * child.local_size[2]);
 }
 
-static cl_uint block_sub_group_size(const struct kernel_launch *launch, const char *name)
+static KERNEL_CALL cl_uint block_sub_group_size(const struct kernel_launch *launch, const char *name)
 {
     return find_kernel(launch, name)->plan.sub_group_size;
 }
 
 const struct host_symbol device_queue_host_symbols[] = {
-    {"__weft_host_default_queue", (void *)default_queue},
-    {"__weft_host_enqueue_kernel", (void *)enqueue_kernel},
-    {"__weft_host_enqueue_marker", (void *)enqueue_marker},
-    {"__weft_host_block_group_size", (void *)block_group_size},
-    {"__weft_host_block_sub_group_size", (void *)block_sub_group_size},
-    {"__weft_host_create_user_event", (void *)create_user_event},
-    {"__weft_host_is_valid_event", (void *)task_is_valid},
-    {"__weft_host_retain_event", (void *)task_retain},
-    {"__weft_host_release_event", (void *)task_release},
-    {"__weft_host_set_user_event_status", (void *)task_set_status},
-    {"__weft_host_capture_event_times", (void *)task_capture_times},
+    HOST_SYMBOL("__weft_host_default_queue", default_queue),
+    HOST_SYMBOL("__weft_host_enqueue_kernel", enqueue_kernel),
+    HOST_SYMBOL("__weft_host_enqueue_marker", enqueue_marker),
+    HOST_SYMBOL("__weft_host_block_group_size", block_group_size),
+    HOST_SYMBOL("__weft_host_block_sub_group_size", block_sub_group_size),
+    HOST_SYMBOL("__weft_host_create_user_event", create_user_event),
+    HOST_SYMBOL("__weft_host_is_valid_event", task_is_valid),
+    HOST_SYMBOL("__weft_host_retain_event", task_retain),
+    HOST_SYMBOL("__weft_host_release_event", task_release),
+    HOST_SYMBOL("__weft_host_set_user_event_status", task_set_status),
+    HOST_SYMBOL("__weft_host_capture_event_times", task_capture_times),
     {NULL, NULL},
 };

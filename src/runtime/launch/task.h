@@ -7,6 +7,7 @@
 
 #include <stdbool.h>
 
+#include "os/kernel_calls.h"
 #include "runtime/command.h"
 
 struct module;
@@ -38,11 +39,11 @@ cl_int task_enqueue(struct task *parent, struct command *launch, void *literal, 
 struct task *task_create_user_event(const struct task *creator);
 
 /* False for CLK_NULL_EVENT and NULL, which the functions below ignore. */
-bool task_is_valid(const struct task *task);
-void task_retain(struct task *task);
-void task_release(struct task *task);
-void task_set_status(struct task *task, cl_int status);
+KERNEL_CALL bool task_is_valid(const struct task *task);
+KERNEL_CALL void task_retain(struct task *task);
+KERNEL_CALL void task_release(struct task *task);
+KERNEL_CALL void task_set_status(struct task *task, cl_int status);
 /* Once the task is complete, `times` gets how long it ran, without and with its children. */
-void task_capture_times(struct task *task, cl_ulong times[2]);
+KERNEL_CALL void task_capture_times(struct task *task, cl_ulong times[2]);
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef WEFTCL_RUNTIME_MEMORY_IMAGE_H
 #define WEFTCL_RUNTIME_MEMORY_IMAGE_H
 
+#include "os/kernel_calls.h"
 #include "runtime/memory/memory.h"
 #include "runtime/memory/pixel.h"
 #include "runtime/memory/transfer.h"
@@ -24,7 +25,7 @@ size_t image_row_pitch(cl_mem image);
 size_t image_slice_pitch(cl_mem image);
 
 /* For kernels, with coordinates inside the image. */
-pixel_color image_load_pixel(const struct image_view *view, int x, int y, int z);
-void image_store_pixel(const struct image_view *view, int x, int y, int z, pixel_color color);
+KERNEL_CALL pixel_color image_load_pixel(const struct image_view *view, int x, int y, int z);
+KERNEL_CALL void image_store_pixel(const struct image_view *view, int x, int y, int z, pixel_color color);
 
 #endif
