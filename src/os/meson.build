@@ -5,6 +5,7 @@ if host_machine.system() == 'windows'
 else
     subdir('linux')
 endif
+os_sources += files('arch/stack.c')
 
 os_dep = declare_dependency(
     link_with: static_library('os', os_sources, include_directories: source_root, dependencies: os_dependencies),

@@ -17,6 +17,7 @@ void os_thread_sleep(unsigned milliseconds);
 
 /* Sleeps if `*word` is `expected`. May return for no reason. */
 void os_wait(atomic_uint *word, unsigned expected);
+void os_wait_at_most(atomic_uint *word, unsigned expected, unsigned milliseconds);
 void os_wake_one(atomic_uint *word);
 void os_wake_all(atomic_uint *word);
 

@@ -59,6 +59,11 @@ void os_wait(atomic_uint *word, unsigned expected)
     WaitOnAddress((void *)word, &expected, sizeof expected, INFINITE);
 }
 
+void os_wait_at_most(atomic_uint *word, unsigned expected, unsigned milliseconds)
+{
+    WaitOnAddress((void *)word, &expected, sizeof expected, milliseconds);
+}
+
 void os_wake_one(atomic_uint *word)
 {
     WakeByAddressSingle((void *)word);
