@@ -33,6 +33,13 @@ def pytest_configure(config):
     config.addinivalue_line("filterwarnings", f"error:{harness.BUILD_LOG_WARNING}")
 
 
+@pytest.fixture
+def no_background_compiles(monkeypatch):
+    """For tests that count compilers, requests or cache entries in fresh processes. This process keeps the default."""
+    harness.device()
+    monkeypatch.setenv("WEFTCL_SPECIALIZE", "never")
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
     report = yield

@@ -23,6 +23,8 @@ enum variant_flag {
     VARIANT_EXCEEDS_CACHE = 1 << 7,
     /* No promise, but a request: verify the IR after each pass. */
     VARIANT_VERIFIED = 1 << 8,
+    /* No promise either: it stands in for the variants that would be fitted to each size of launch. */
+    VARIANT_GENERAL = 1 << 9,
     /* Shifted left by an `enum image_layout`: an image argument has it. With any of these, none has another layout. */
     VARIANT_IMAGE_LAYOUT = 1 << 16,
 };

@@ -40,6 +40,8 @@ bool os_process_start(struct os_process *process, const char *private_folder, co
 bool os_process_is_running(const struct os_process *process);
 /* The processor time that the child has used. */
 uint64_t os_process_cpu_ns(const struct os_process *process);
+/* Keeps the child from running, or lets it go on. */
+void os_process_pause(const struct os_process *process, bool is_paused);
 /* Ends the child if it still runs, and frees it. `how`, if not NULL, gets words such as "was ended by signal 9". */
 void os_process_stop(struct os_process *process, char *how, size_t how_size);
 /* For a forked copy of the parent: lets go of the child and leaves it running. */

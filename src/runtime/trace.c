@@ -97,7 +97,20 @@ static void write_time(const char *key, uint64_t nanoseconds)
     fprintf(trace.file, ",\"%s\":%" PRIu64 ".%03" PRIu64, key, nanoseconds / 1000, nanoseconds % 1000);
 }
 
-void trace_write_span(const char *category, const char *name, uint64_t start_ns)
+static void write_variant(const struct kernel_variant *variant, unsigned width)
+{
+    const char *kind = variant->flags & VARIANT_CANDIDATE ? "candidate"
+                       : variant->flags & VARIANT_HOT     ? "hot"
+                       : variant->flags & VARIANT_GENERAL ? "general"
+                                                          : "fitted";
+    fprintf(trace.file, ",\"args\":{\"variant\":\"%s\"", kind);
+    if (width)
+        fprintf(trace.file, ",\"width\":%u", width);
+    fputc('}', trace.file);
+}
+
+void trace_write_span(const char *category, const char *name, uint64_t start_ns, const struct kernel_variant *variant,
+                      unsigned width)
 {
     uint64_t end_ns = os_now_ns();
     static _Thread_local uint64_t thread;
@@ -111,6 +124,8 @@ void trace_write_span(const char *category, const char *name, uint64_t start_ns)
         fprintf(trace.file, "\",\"pid\":%" PRIu64 ",\"tid\":%" PRIu64, trace.process, thread);
         write_time("ts", start_ns - trace.origin_ns);
         write_time("dur", end_ns - start_ns);
+        if (variant)
+            write_variant(variant, width);
         fputc('}', trace.file);
     }
     os_unlock(&trace.lock);

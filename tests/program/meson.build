@@ -1,7 +1,8 @@
 executable('debuggee', 'debuggee.c', dependencies: opencl_loader)
 executable('soak', 'soak.c', dependencies: opencl_loader)
-executable('autotuning', 'autotuning.c', '../../src/runtime/tiering/autotuning.c',
+executable('autotuning', 'autotuning.c', '../../src/runtime/tiering/autotuning.c', '../../src/runtime/tiering/trial.c',
            include_directories: source_root, dependencies: [os_dep, opencl_headers])
+executable('allowance', 'allowance.c', '../../src/runtime/program/allowance.c', include_directories: source_root)
 
 if get_option('fuzzers')
     subdir('fuzz')

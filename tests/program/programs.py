@@ -15,7 +15,7 @@ import harness
 
 cl = harness.opencl()
 status = cl.status_code
-BUILD_SUCCESS, BUILD_NONE, BUILD_ERROR = 0, -1, -2
+BUILD_SUCCESS, BUILD_NONE, BUILD_ERROR, BUILD_IN_PROGRESS = 0, -1, -2, -3
 VALUE = "kernel void k(global int *o) { o[get_global_id(0)] = %s; }"
 
 

@@ -71,6 +71,9 @@ def inject(fault, request, library):
         os._exit(7)
     elif fault == "hang":
         time.sleep(60)
+    elif fault == "spin" or (fault == "spin when hot" and request.get("hot")):
+        while True:
+            pass
     elif fault == "nonsense":
         library.sendall(struct.pack("<Q", 5) + b"hello")
     elif fault == "half a reply":

@@ -11,6 +11,8 @@ from programs import VALUE, binary_of, build, cl, fails_with, from_binary, resul
 
 import harness
 
+pytestmark = pytest.mark.usefixtures("no_background_compiles")
+
 HEADER = struct.Struct("<8sIIQ")
 
 

@@ -17,6 +17,8 @@ from proxy_compiler import set_fault
 
 import harness
 
+pytestmark = pytest.mark.usefixtures("no_background_compiles")
+
 
 def suffer_faults(folder):
     logs = {}
@@ -43,7 +45,18 @@ def suffer_hang(folder):
 
 def test_a_stuck_compiler_is_killed(tmp_path):
     log, left = with_proxy(suffer_hang, tmp_path, WEFTCL_BUILD_TIMEOUT=1)
-    assert "timed out after 1 s" in log
+    assert "the compiler is stuck" in log
+    assert not left
+
+
+def suffer_spin(folder):
+    set_fault(folder, "spin")
+    return failed_log(VALUE % 1), programs.compilers()
+
+
+def test_the_time_limit_counts_processor_time(tmp_path):
+    log, left = with_proxy(suffer_spin, tmp_path, WEFTCL_BUILD_TIMEOUT=1)
+    assert "timed out after 1 s of processor time" in log
     assert not left
 
 
@@ -239,3 +252,20 @@ def build_with_a_stopped_compiler():
 def test_a_compiler_that_makes_no_progress_is_replaced_long_before_the_timeout(tmp_path):
     log, value = harness.call_fresh(build_with_a_stopped_compiler, env={"WEFTCL_CACHE_DIR": tmp_path})
     assert ("the compiler is stuck" in log, value) == (True, 2)
+
+
+def fork_during_a_build(folder):
+    set_fault(folder, "hang")
+    unbuilt = programs.program(VALUE % 7)
+    threading.Thread(target=unbuilt._build, args=(b"",), daemon=True).start()
+    programs.wait_until(lambda: programs.build_info(unbuilt, "STATUS") == programs.BUILD_IN_PROGRESS)
+    if child := os.fork():
+        return os.waitpid(child, 0)[1]
+    set_fault(folder, "")
+    status = programs.build_info(unbuilt, "STATUS")
+    unbuilt._build(b"")
+    os._exit(0 if (status, programs.result(unbuilt)) == (programs.BUILD_NONE, 7) else 1)
+
+
+def test_a_child_can_build_a_program_that_its_parent_was_building_at_the_fork(tmp_path):
+    assert with_proxy(fork_during_a_build, tmp_path) == 0

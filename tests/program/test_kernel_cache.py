@@ -7,9 +7,12 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import programs
+import pytest
 from programs import evaluate
 
 import harness
+
+pytestmark = pytest.mark.usefixtures("no_background_compiles")
 
 
 def evaluate_all(*expressions):

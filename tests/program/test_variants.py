@@ -158,9 +158,19 @@ def test_a_candidate_width_takes_turns_and_each_work_item_runs_once(tmp_path, ro
 
 @pytest.mark.parametrize(
     ("times", "winner"),
-    [((100, 50), 1), ((100, 98), 0), ((100, 500), 0), ((100, 80, 90, 60), 3), ((100, 120, 70, 75), 2)],
+    [
+        ((100, 50), 1),
+        ((100, 200), 0),
+        ((100, 100), 0),
+        ((100, 90, 500), 1),
+        ((100, 200, 150, 80), 3),
+        ((200, 100, 80, 90, 60), 4),
+        ((200, 100, 120, 70, 75), 3),
+    ],
 )
-def test_the_clearly_fastest_width_wins_and_losers_run_only_a_few_times(times, winner):
-    found, *launches = map(int, harness.run_program("autotuning", *(1000 * time for time in times)).stdout.split())
-    assert found == winner
-    assert all(2 <= count <= 4 for time, count in zip(times, launches, strict=True) if time > times[0])
+def test_the_fastest_code_wins_its_trials_and_a_later_process_runs_no_other(times, winner):
+    output = harness.run_program("autotuning", *(10000 * time for time in times)).stdout
+    (found, *launches), (recalled, *later_launches) = (list(map(int, line.split())) for line in output.splitlines())
+    assert found == recalled == winner
+    assert all(3 <= count <= 50 for time, count in zip(times, launches, strict=True) if time > times[0])
+    assert sum(later_launches) == later_launches[winner]

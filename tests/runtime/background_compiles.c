@@ -1,6 +1,6 @@
 /*
  * Kernels become hot while several threads launch them, and programs are released while they are being compiled again.
- * The sanitizers judge most of it. A new file in WEFTCL_CACHE_DIR, which starts empty, shows that a compile has ended.
+ * The sanitizers judge most of it. Two new files in WEFTCL_CACHE_DIR show that a compile has begun and ended.
  */
 #include <ftw.h>
 #include <pthread.h>
@@ -67,7 +67,7 @@ static void *keep_launching(void *kernel)
 
 static void launch_until_compiled_again(cl_kernel kernel)
 {
-    for (int before = cached_files(); cached_files() == before;)
+    for (int before = cached_files(); cached_files() < before + 2;)
         launch_and_check(queue, kernel, 0);
     for (int i = 0; i < LAUNCHES_WHEN_HOT; i++)
         launch_and_check(queue, kernel, 0);

@@ -8,6 +8,8 @@ import pytest
 
 from harness import ROOT, SANITIZED, built, device, run, run_program
 
+pytestmark = pytest.mark.usefixtures("no_background_compiles")
+
 CPUS = sorted(os.sched_getaffinity(0))
 needs_two_cpus = pytest.mark.skipif(len(CPUS) < 2, reason="needs two CPUs")
 

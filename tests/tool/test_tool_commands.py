@@ -9,6 +9,8 @@ from tool_support import copy_install, weftcl, weftcl_json
 
 from harness import built, context, device, run, run_kernel
 
+pytestmark = pytest.mark.usefixtures("no_background_compiles")
+
 COMMANDS = ["register", "unregister", "env", "doctor", "smoke", "matrix", "cache", "compile"]
 AWKWARD_NAME = 'it\'s "é" $(x) \\ <a&b>'
 

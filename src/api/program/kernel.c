@@ -1,6 +1,7 @@
 /* Creates and releases kernels. */
 #include "api/call.h"
 #include "api/program/checks.h"
+#include "runtime/program/baseline.h"
 
 static cl_int create_named(cl_program program, const struct module *module, const char *name, cl_kernel *kernel)
 {
@@ -8,8 +9,10 @@ static cl_int create_named(cl_program program, const struct module *module, cons
         return fail(CL_INVALID_VALUE, "kernel_name is NULL");
     for (uint32_t i = 0; i < module->description->kernel_count; i++) {
         const struct kernel_description *description = &module->description->kernels[i];
-        if (!(description->flags & KERNEL_HIDDEN) && strcmp(description->name, name) == 0)
+        if (!(description->flags & KERNEL_HIDDEN) && strcmp(description->name, name) == 0) {
+            baseline_anticipate(&module->kernels[i]);
             return kernel_create(program, &module->kernels[i], kernel);
+        }
     }
     return fail(CL_INVALID_KERNEL_NAME, "kernel_name: the program has no kernel %s", name);
 }

@@ -113,7 +113,7 @@ struct build_state {
 
 static struct build_state read_state(cl_program program, int device_index, cl_program_build_info name)
 {
-    os_lock(&program->lock);
+    program_lock(program);
     const struct module *module = program->module;
     struct build_state state = {.status = program->statuses[device_index], .type = CL_PROGRAM_BINARY_TYPE_NONE};
     if (module && (state.status == CL_BUILD_SUCCESS || program->origin == PROGRAM_FROM_BINARY)) {

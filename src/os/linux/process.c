@@ -211,6 +211,13 @@ uint64_t os_process_cpu_ns(const struct os_process *process)
     return (uint64_t)used.tv_sec * 1000000000 + (uint64_t)used.tv_nsec;
 }
 
+void os_process_pause(const struct os_process *process, bool is_paused)
+{
+    /* The id stays the child's for as long as the keeper lives. */
+    if (os_process_is_running(process))
+        kill((pid_t)process->id, is_paused ? SIGSTOP : SIGCONT);
+}
+
 void os_process_stop(struct os_process *process, char *how, size_t how_size)
 {
     int status = 0;

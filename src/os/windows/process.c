@@ -140,6 +140,14 @@ uint64_t os_process_cpu_ns(const struct os_process *process)
     return nanoseconds(system) + nanoseconds(user);
 }
 
+void os_process_pause(const struct os_process *process, bool is_paused)
+{
+    /* Win32 can suspend only single threads. */
+    typedef LONG NTAPI process_call(HANDLE);
+    FARPROC call = GetProcAddress(GetModuleHandleW(L"ntdll.dll"), is_paused ? "NtSuspendProcess" : "NtResumeProcess");
+    ((process_call *)(void (*)(void))call)((HANDLE)process->id);
+}
+
 void os_process_stop(struct os_process *process, char *how, size_t how_size)
 {
     DWORD status = 0;

@@ -9,7 +9,7 @@
 #include "runtime/launch/cost.h"
 #include "runtime/launch/run.h"
 #include "runtime/launch/task.h"
-#include "runtime/program/module.h"
+#include "runtime/program/baseline.h"
 #include "runtime/queue.h"
 #include "runtime/settings.h"
 #include "runtime/tiering/tier_up.h"
@@ -115,7 +115,7 @@ static cl_int choose_code(struct launch *launch, cl_device_id device)
         struct kernel_variant geometry = launch_hot_geometry(launch);
         launch->code = tier_force_hot(kernel, &geometry, &launch->range);
     } else {
-        launch->code = variant_for_launch(kernel, &launch->plan, &launch->range);
+        launch->code = baseline_for_launch(kernel, &launch->plan, &launch->range);
     }
     return launch->code ? CL_SUCCESS : fail_to_compile(kernel);
 }

@@ -17,6 +17,7 @@
 #include "runtime/team.h"
 #include "runtime/tiering/autotuning.h"
 #include "runtime/tiering/tier_up.h"
+#include "runtime/trace.h"
 
 enum {
     /* Smaller kernels have frames of a few kilobytes. */
@@ -125,22 +126,31 @@ static struct run begin_run(const struct launch *launch, const struct variant_co
 }
 
 /*
- * Runs all groups with `code`, or, if that is hot, with it and its candidates, which all have the same tiles. A long
- * launch is run in slices while a candidate is on trial, so that a slow one costs little.
+ * Runs all groups, with the launch's own code or, if `hot` is not NULL, with what autotuning chooses. A long launch is
+ * run in slices during a trial, so that slow code costs little.
  */
-static cl_int run_code(const struct launch *launch, const struct variant_code *code, cl_device_id device,
+static cl_int run_code(const struct launch *launch, const struct variant_code *hot, cl_device_id device,
                        struct task *task, uint64_t *work_ns)
 {
+    struct tuned_launch tuned = {launch->kernel, launch->code, hot};
+    bool may_slice = false;
+    const struct variant_code *code = hot ? autotuning_choose(&tuned, &may_slice) : launch->code;
     struct run run = begin_run(launch, code, task);
     const struct kernel_launch *range = &run.range;
     run.range.host = &run;
     uint64_t groups = range_group_count(range);
     uint64_t cost_ns = cost_expected_ns(launch);
-    bool is_tuned =
-        (code->variant.flags & VARIANT_HOT) && settings.specialize == SPECIALIZE_HOT && !launch->is_concurrent;
     while (run.first_group < groups) {
+        if (run.first_group) {
+            const struct variant_code *next = autotuning_choose(&tuned, &may_slice);
+            code = have_same_tiles(next, code) ? next : code;
+        }
         uint64_t count = groups - run.first_group;
-        run.code = is_tuned ? autotuning_choose(code, groups, cost_ns, device->compute_units, &count) : code;
+        if (may_slice && !launch->is_concurrent) {
+            uint64_t slice = autotuning_slice(groups, cost_ns, device->compute_units);
+            count = slice < count ? slice : count;
+        }
+        run.code = code;
         run.stack_bytes = align_for_kernel(stack_bytes_for(run.code->code_bytes));
         struct parallel_loop loop = {
             .run = run_groups,
@@ -149,19 +159,20 @@ static cl_int run_code(const struct launch *launch, const struct variant_code *c
             .scratch_bytes = run.stack_bytes + run.scratch_offset + kernel_scratch_bytes(&run.code->needs, range) +
                              KERNEL_LOCAL_PADDING,
             .cost_ns = cost_ns,
-            .trusts_cost = cost_is_trusted(launch, cost_ns),
+            .trusts_cost = !hot && cost_is_trusted(launch, cost_ns),
             .flush_denormals = launch->kernel->module->option_flags & OPTION_DENORMS_ARE_ZERO,
         };
         uint64_t slice_ns;
+        uint64_t start_ns = trace_begin();
         cl_int error = launch->is_concurrent ? team_run_together(device, &loop, &slice_ns)
                                              : parallel_for(device, &loop, &slice_ns);
+        trace_end_variant("kernel", launch->kernel->description->name, start_ns, &code->variant, code->needs.width);
         if (error) {
             check_forget(&run.check);
             return error;
         }
-        if (is_tuned)
-            autotuning_record(launch->kernel, code, run.code, slice_ns,
-                              (double)range_item_count(range) * (double)count / (double)groups);
+        if (hot)
+            autotuning_record(&tuned, code, slice_ns, (double)range_item_count(range) * (double)count / (double)groups);
         *work_ns += slice_ns;
         run.first_group += count;
     }
@@ -183,15 +194,21 @@ cl_int launch_run_task(const struct command *command, cl_device_id device, struc
 {
     const struct launch *launch = (const struct launch *)command;
     struct compiled_kernel *kernel = launch->kernel;
+    bool has_tiers = settings.specialize == SPECIALIZE_HOT && !(kernel->module->option_flags & OPTION_NO_OPTIMIZE);
+    bool may_be_long = cost_expected_ns(launch) >= TIER_MIN_LAUNCH_NS;
     const struct variant_code *hot = NULL;
-    if (kernel->variants[HOT_VARIANTS] && settings.specialize == SPECIALIZE_HOT) {
+    if (has_tiers && (kernel->variants[HOT_VARIANTS] || may_be_long)) {
         struct kernel_variant geometry = launch_hot_geometry(launch);
         hot = tier_find_hot(kernel, &geometry, &launch->range);
+        if (!hot && may_be_long)
+            hot = tier_recall_hot(kernel, &geometry, &launch->range);
     }
     uint64_t work_ns = 0;
-    cl_int error = run_code(launch, hot ? hot : launch->code, device, task, &work_ns);
-    if (!hot && work_ns >= TIER_MIN_LAUNCH_NS && settings.specialize == SPECIALIZE_HOT &&
-        !(kernel->module->option_flags & OPTION_NO_OPTIMIZE)) {
+    cl_int error = run_code(launch, hot, device, task, &work_ns);
+    if (!has_tiers || work_ns < TIER_MIN_LAUNCH_NS)
+        return error;
+    atomic_fetch_add_explicit(&kernel->work_ns, work_ns, memory_order_relaxed);
+    if (!hot) {
         struct kernel_variant geometry = launch_hot_geometry(launch);
         tier_record(kernel, launch->code, &geometry, &launch->range, work_ns);
     }
@@ -205,5 +222,5 @@ struct task *launch_task(const struct kernel_launch *launch)
 
 cl_int launch_run_untiered(const struct launch *launch, cl_device_id device)
 {
-    return run_code(launch, launch->code, device, NULL, &(uint64_t){0});
+    return run_code(launch, NULL, device, NULL, &(uint64_t){0});
 }

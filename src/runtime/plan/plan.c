@@ -189,8 +189,13 @@ struct kernel_variant plan_variant(const struct plan_request *request, const str
         variant.flags |= VARIANT_HOT | (exceeds_cache(request) ? VARIANT_EXCEEDS_CACHE : 0);
     if (!(request->traits & KERNEL_SEES_GROUPS))
         variant.local_size[2] = 1;
-    if (tier == PLAN_GENERAL)
+    if (tier == PLAN_GENERAL) {
+        variant.flags |= VARIANT_GENERAL;
+        if (request->has_required_size && (request->traits & KERNEL_SEES_GROUPS) && has_equal_groups(launch))
+            for (int d = 0; d < 3; d++)
+                variant.local_size[d] = (uint32_t)launch->local_size[d];
         return variant;
+    }
 
     for (int d = 1; d < 3; d++) {
         if (launch->global_size[d] == 1 && !launch->global_offset[d]) {

@@ -14,6 +14,7 @@ struct plan_request {
     uint32_t forced_width;   /* the user's setting, or 0 */
     uint32_t thread_count;
     uint16_t checks; /* enum variant_check */
+    bool has_required_size;
     uint64_t max_group_size;
     /* VARIANT_SMALL_OBJECTS and VARIANT_DISJOINT_ARGUMENTS, as far as the arguments bear them out. */
     uint32_t argument_flags;
@@ -25,7 +26,7 @@ struct plan_request {
 };
 
 enum plan_tier {
-    PLAN_GENERAL, /* one variant for all sizes, for a kernel that is launched with many */
+    PLAN_GENERAL, /* one variant for all sizes, for a kernel that is launched with many or has not been yet */
     PLAN_FITTED,  /* fitted to the size of the groups */
     PLAN_HOT,     /* the caller may pin arguments as well */
 };

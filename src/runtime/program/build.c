@@ -4,8 +4,10 @@
 #include <stdlib.h>
 
 #include "abi/program/options.h"
+#include "os/process.h"
 #include "runtime/device.h"
 #include "runtime/error.h"
+#include "runtime/program/baseline.h"
 #include "runtime/program/compile.h"
 #include "runtime/settings.h"
 
@@ -183,13 +185,13 @@ static void set_statuses(cl_program program, struct device_list devices, cl_buil
 static cl_int begin(struct job *job)
 {
     cl_program program = job->program;
-    os_lock(&program->lock);
-    bool building = program->building;
+    program_lock(program);
+    bool building = program->builder;
     unsigned kernel_count = program->kernel_count;
     size_t constant_bytes = program->constant_count * sizeof *program->constants;
     job->request.constants = malloc(constant_bytes + 1);
     if (!building && !kernel_count && job->request.constants) {
-        program->building = true;
+        program->builder = os_process_id();
         set_statuses(program, job->build->devices, CL_BUILD_IN_PROGRESS);
         job->request.constant_count = program->constant_count;
         if (constant_bytes)
@@ -231,7 +233,7 @@ static void finish(const struct job *job, struct module *module, char *log)
         program->module = module;
         wire_free(&program->binary);
     }
-    program->building = false;
+    program->builder = 0;
     os_unlock(&program->lock);
     module_release(replaced);
 }
@@ -268,6 +270,8 @@ static cl_int run_job(struct job *job)
         echo_log(log);
     /* The context's callback may ask for the log, so the report comes last, from a copy. */
     char *cause = module || !log || job->response.lacks_memory ? NULL : strdup(log);
+    if (module && module->constructed)
+        baseline_anticipate_program(module);
     finish(job, module, log);
     if (module)
         return CL_SUCCESS;

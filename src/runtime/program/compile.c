@@ -91,7 +91,7 @@ void compile_to_ir(struct request request, struct response *response)
 
     bool cached = keyed && (load_current(key, response) || load_current(local_key, response));
     if (!cached) {
-        compiler_pool_ask(request, NULL, response);
+        compiler_pool_ask(request, NULL, NULL, response);
         bool is_local = response->reply.dependency_count || (request.option_flags & OPTION_DEBUG);
         if (keyed && response->reply.succeeded && !response->reply.unrepeatable)
             cache_store(is_local ? local_key : key, response);
@@ -100,17 +100,64 @@ void compile_to_ir(struct request request, struct response *response)
     trace_end("build", cached ? "cached program" : "compile program", start_ns);
 }
 
-void compile_to_object(struct request request, const struct portable_ir *program, struct response *response)
+static bool object_key(struct request *request, const struct portable_ir *program, struct digest *key)
 {
-    request.target = settings.target;
+    request->target = settings.target;
+    bool keyed = request_key(request, key);
+    *key = extend_key(*key, program->digest);
+    return keyed;
+}
+
+bool compile_find_object(struct request request, const struct portable_ir *program, struct response *response)
+{
     struct digest key;
-    bool keyed = request_key(&request, &key);
-    key = extend_key(key, program->digest);
+    return object_key(&request, program, &key) && cache_load(key, response);
+}
+
+void compile_to_object(struct request request, const struct portable_ir *program, const struct pacer *pacer,
+                       struct response *response)
+{
+    struct digest key;
+    bool keyed = object_key(&request, program, &key);
     if (keyed && cache_load(key, response))
         return;
     uint64_t start_ns = trace_begin();
-    compiler_pool_ask(request, program, response);
-    trace_end("build", request.kind == REQUEST_KERNEL ? request.kernel : "program variables", start_ns);
+    compiler_pool_ask(request, program, pacer, response);
+    if (request.kind == REQUEST_KERNEL)
+        trace_end_variant(pacer ? "background" : "build", request.kernel, start_ns, &request.variant,
+                          request.variant.width);
+    else
+        trace_end("build", "program variables", start_ns);
     if (keyed && response->reply.succeeded)
         cache_store(key, response);
+}
+
+static bool note_key(struct request *request, const struct portable_ir *program, const char *topic, struct digest *key)
+{
+    bool keyed = object_key(request, program, key);
+    *key = extend_key(*key, digest_of(bytes_of_string(topic)));
+    return keyed;
+}
+
+bool compile_read_note(struct request request, const struct portable_ir *program, const char *topic, void *note,
+                       size_t size)
+{
+    struct digest key;
+    struct response response = {0};
+    bool found =
+        note_key(&request, program, topic, &key) && cache_load(key, &response) && response.reply.content.size == size;
+    if (found)
+        memcpy(note, response.reply.content.data, size);
+    response_free(&response);
+    return found;
+}
+
+void compile_write_note(struct request request, const struct portable_ir *program, const char *topic, struct bytes note)
+{
+    struct digest key;
+    struct response response;
+    response_copy(&response, &(struct reply){.succeeded = true, .content = note});
+    if (response.reply.succeeded && note_key(&request, program, topic, &key))
+        cache_store(key, &response);
+    response_free(&response);
 }

@@ -19,6 +19,7 @@ enum {
     MAX_COMPILERS = 16,
     /* A compiler that uses no processor time for this long is stopped or blocked. */
     STALL_SECONDS = 15,
+    PACING_NS = 8 * 1000 * 1000,
     /* An adopted compiler is ended when it has been idle for one to two times this long. */
     DISMISSAL_MS = 1000,
     DISMISSER_STACK_BYTES = 256 << 10,
@@ -41,6 +42,7 @@ static struct {
     struct os_once once;
     struct os_lock lock;
     atomic_uint returns;
+    atomic_uint awaited_count;
     bool has_dismisser;
     struct compiler compilers[MAX_COMPILERS];
 } pool;
@@ -64,6 +66,7 @@ static void leave_compilers_to_parent(void)
         pool.compilers[i] = (struct compiler){0};
     }
     pool.has_dismisser = false;
+    pool.awaited_count = 0;
     unlock_pool();
 }
 
@@ -141,6 +144,11 @@ void compiler_pool_trim(void)
     unlock_pool();
 }
 
+unsigned compiler_pool_awaited_count(void)
+{
+    return pool.awaited_count;
+}
+
 static struct slot *slot_holding(struct compiler *compiler, const struct portable_ir *program)
 {
     for (size_t i = 0; program && i < COMPILER_SLOT_COUNT; i++)
@@ -205,34 +213,57 @@ static void return_compiler(struct compiler *compiler)
     os_wake_all(&pool.returns);
 }
 
+static uint64_t stall_ns(void)
+{
+    return (settings.build_timeout_s < STALL_SECONDS ? settings.build_timeout_s : STALL_SECONDS) * SECOND_NS;
+}
+
 static uint64_t stall_deadline(void)
 {
-    uint64_t seconds = settings.build_timeout_s < STALL_SECONDS ? settings.build_timeout_s : STALL_SECONDS;
-    return os_now_ns() + seconds * SECOND_NS;
+    return os_now_ns() + stall_ns();
+}
+
+/* A request that a compiler is working on. */
+struct watch {
+    const struct pacer *pacer;
+    uint64_t first_cpu_ns;
+    uint64_t last_cpu_ns;
+};
+
+/* In processor time, so that a build does not fail just because the machine is busy. */
+static bool is_overdue(const struct watch *watch)
+{
+    return watch->last_cpu_ns > watch->first_cpu_ns + settings.build_timeout_s * SECOND_NS;
 }
 
 /* Counts waits rather than reading the clock, so that time spent suspended is not held against the compiler. */
-static enum os_transfer await_first_byte(struct compiler *compiler, uint8_t *byte, uint64_t *seconds)
+static enum os_transfer await_first_byte(struct compiler *compiler, uint8_t *byte, struct watch *watch)
 {
-    uint64_t used_ns = 0;
-    unsigned stalled_seconds = 0;
-    while (*seconds < settings.build_timeout_s && stalled_seconds < STALL_SECONDS) {
-        enum os_transfer result = os_channel_receive(compiler->process.channel, byte, 1, os_now_ns() + SECOND_NS);
+    uint64_t wait_ns = watch->pacer ? PACING_NS : SECOND_NS;
+    bool is_paused = false;
+    enum os_transfer result = OS_TIMED_OUT;
+    for (uint64_t stalled_ns = 0; !is_overdue(watch) && stalled_ns < stall_ns();) {
+        result = os_channel_receive(compiler->process.channel, byte, 1, os_now_ns() + wait_ns);
         if (result != OS_TIMED_OUT)
-            return result;
-        ++*seconds;
-        uint64_t now_used_ns = os_process_cpu_ns(&compiler->process);
-        stalled_seconds = now_used_ns == used_ns ? stalled_seconds + 1 : 0;
-        used_ns = now_used_ns;
+            break;
+        uint64_t cpu_ns = os_process_cpu_ns(&compiler->process);
+        stalled_ns = cpu_ns == watch->last_cpu_ns && !is_paused ? stalled_ns + wait_ns : 0;
+        watch->last_cpu_ns = cpu_ns;
+        if (watch->pacer && watch->pacer->may_go_on(watch->pacer->state) == is_paused) {
+            is_paused = !is_paused;
+            os_process_pause(&compiler->process, is_paused);
+        }
     }
-    return OS_TIMED_OUT;
+    if (is_paused)
+        os_process_pause(&compiler->process, false);
+    return result;
 }
 
-static enum os_transfer receive_reply(struct compiler *compiler, struct response *response, uint64_t *seconds)
+static enum os_transfer receive_reply(struct compiler *compiler, struct response *response, struct watch *watch)
 {
     struct os_channel channel = compiler->process.channel;
     uint64_t size = 0;
-    enum os_transfer result = await_first_byte(compiler, (uint8_t *)&size, seconds);
+    enum os_transfer result = await_first_byte(compiler, (uint8_t *)&size, watch);
     if (result == OS_TRANSFERRED)
         result = os_channel_receive(channel, (uint8_t *)&size + 1, sizeof size - 1, stall_deadline());
     if (result != OS_TRANSFERRED)
@@ -250,13 +281,15 @@ static enum os_transfer receive_reply(struct compiler *compiler, struct response
     return OS_TRANSFERRED;
 }
 
-static void exchange(struct compiler *compiler, struct bytes message, struct response *response)
+static void exchange(struct compiler *compiler, struct bytes message, const struct pacer *pacer,
+                     struct response *response)
 {
-    uint64_t seconds = 0;
+    uint64_t cpu_ns = os_process_cpu_ns(&compiler->process);
+    struct watch watch = {pacer, cpu_ns, cpu_ns};
     enum os_transfer result = os_channel_send(compiler->process.channel, message.data, message.size, stall_deadline());
     /* A compiler that gave up while it was reading has still left its reason. */
     if (result != OS_TIMED_OUT)
-        result = receive_reply(compiler, response, &seconds);
+        result = receive_reply(compiler, response, &watch);
     if (result == OS_TRANSFERRED && !response->reply.compiler_ends)
         return;
 
@@ -266,15 +299,16 @@ static void exchange(struct compiler *compiler, struct bytes message, struct res
     unlock_pool();
     if (result == OS_CLOSED)
         response_fail(response, "the compiler %s %s before it answered", settings.compiler_path, how);
-    else if (result == OS_TIMED_OUT && seconds < settings.build_timeout_s)
+    else if (result == OS_TIMED_OUT && !is_overdue(&watch))
         response_fail(response, "the compiler is stuck: it made no progress and was killed");
     else if (result == OS_TIMED_OUT)
-        response_fail(response, "the compiler timed out after %llu s (WEFTCL_BUILD_TIMEOUT) and was killed",
-                      (unsigned long long)seconds);
+        response_fail(response,
+                      "the compiler timed out after %llu s of processor time (WEFTCL_BUILD_TIMEOUT) and was killed",
+                      (unsigned long long)settings.build_timeout_s);
 }
 
 static void ask(struct compiler *compiler, struct request request, const struct portable_ir *program,
-                struct response *response)
+                const struct pacer *pacer, struct response *response)
 {
     struct slot *slot = slot_holding(compiler, program);
     struct request_input refill = {.content = program ? program->content : (struct bytes){0}};
@@ -296,7 +330,7 @@ static void ask(struct compiler *compiler, struct request request, const struct 
         response_fail(response, "the inputs exceed the limit of %d MiB", MESSAGE_MAX_BYTES >> 20);
     } else {
         memcpy(message.output, &size, sizeof size);
-        exchange(compiler, wire_written(&message), response);
+        exchange(compiler, wire_written(&message), pacer, response);
     }
     wire_free(&message);
 
@@ -308,12 +342,16 @@ static void ask(struct compiler *compiler, struct request request, const struct 
             (struct slot){program ? program->digest : digest_of(response->reply.content), ++compiler->request_count};
 }
 
-void compiler_pool_ask(struct request request, const struct portable_ir *program, struct response *response)
+void compiler_pool_ask(struct request request, const struct portable_ir *program, const struct pacer *pacer,
+                       struct response *response)
 {
     *response = (struct response){0};
     struct compiler *compiler = take_compiler(program, response);
-    if (compiler) {
-        ask(compiler, request, program, response);
-        return_compiler(compiler);
-    }
+    if (!compiler)
+        return;
+    pool.awaited_count += pacer ? 0 : 1;
+    ask(compiler, request, program, pacer, response);
+    pool.awaited_count -= pacer ? 0 : 1;
+    return_compiler(compiler);
+    response->is_compiled = true;
 }

@@ -9,15 +9,24 @@ struct portable_ir {
     struct digest digest;
 };
 
+/* Holds a compiler back. `may_go_on` is asked every few milliseconds, and the compiler is paused while it says no. */
+struct pacer {
+    bool (*may_go_on)(void *state);
+    void *state;
+};
+
 /* Starts a compiler ahead of time if the cache cannot spare the next build from needing one. Does not wait for it. */
 void compiler_pool_prepare(void);
 /* Ends the compilers that have nothing to do. */
 void compiler_pool_trim(void);
+/* The requests without a pacer that are being answered. */
+unsigned compiler_pool_awaited_count(void);
 
 /*
  * Chooses the request's slot and waits for the reply. A request for an object file comes with its `program` and no
- * inputs; any other with NULL. A compiler that is missing, dies or hangs gives a failed reply.
+ * inputs; any other with NULL. A compiler that is missing, dies or hangs gives a failed reply. `pacer` may be NULL.
  */
-void compiler_pool_ask(struct request request, const struct portable_ir *program, struct response *response);
+void compiler_pool_ask(struct request request, const struct portable_ir *program, const struct pacer *pacer,
+                       struct response *response);
 
 #endif

@@ -29,7 +29,7 @@ cl_int kernel_create(cl_program program, struct compiled_kernel *compiled, cl_ke
     if (!created)
         return fail_out_of_memory();
     os_lock(&program->lock);
-    bool current = !program->building && program->module == compiled->module;
+    bool current = !program->builder && program->module == compiled->module;
     program->kernel_count += current;
     os_unlock(&program->lock);
     if (!current) {

@@ -15,24 +15,34 @@ struct brevity {
     _Atomic uint64_t fingerprints[BREVITY_REMEMBERED];
 };
 
-/* The search for the fastest width of one hot variant. */
+enum { TRIAL_MAX_TURNS = 48 };
+
+/* Nanoseconds per work-item in each turn of one side. */
+struct turns {
+    unsigned count;
+    float times[TRIAL_MAX_TURNS];
+};
+
+struct trial {
+    struct turns incumbent;
+    struct turns challenger;
+};
+
+/* The search for the fastest code for the launches that one hot variant suits. */
 struct autotuning {
-    const struct variant_code *_Atomic best;     /* NULL for the hot variant itself */
-    const struct variant_code *_Atomic on_trial; /* the candidate that takes turns with it, or NULL */
-    atomic_uint turn;
+    /* These two are valid once the hot variant has had its own trial. */
+    const struct variant_code *_Atomic best;      /* NULL for the baseline variant */
+    const struct variant_code *_Atomic candidate; /* the one that is on trial, or NULL */
+    atomic_bool has_verdict;
     atomic_bool is_over;
+    atomic_uint turn;
 
     struct os_lock lock;
     bool is_compiling;
     unsigned candidates_tried;
     uint64_t work_ns;
     uint64_t compile_ns;
-    /* Nanoseconds per work-item in this trial. */
-    struct score {
-        double least;
-        double total;
-        unsigned count;
-    } best_score, trial_score;
+    struct trial trial;
 };
 
 #endif

@@ -115,7 +115,7 @@ static bool create_variables(struct module *module, const struct binary_shortcut
         if (saved->codes[i].kernel == description->kernel_count)
             return load_data(module, saved->codes[i].object);
     struct response response;
-    compile_to_object((struct request){.kind = REQUEST_DATA, .option_flags = module->option_flags}, &module->ir,
+    compile_to_object((struct request){.kind = REQUEST_DATA, .option_flags = module->option_flags}, &module->ir, NULL,
                       &response);
     if (!response.reply.succeeded)
         module_log(module, "%s", response.reply.log);

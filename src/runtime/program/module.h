@@ -33,6 +33,7 @@ struct module {
     struct debugger_entry data_entry;
     bool constructed;
     struct late_line *_Atomic late_log;
+    unsigned waiting_errands; /* belongs to background.c */
 };
 
 /* What modules need of launch/, which itself builds on them. */

@@ -2,8 +2,10 @@
 
 #include <stdlib.h>
 
+#include "os/process.h"
 #include "runtime/device.h"
 #include "runtime/jit/elf.h"
+#include "runtime/program/baseline.h"
 
 enum { GRAVE_COUNT = 256 };
 
@@ -78,6 +80,17 @@ cl_program program_create(cl_context context, struct device_list devices, enum p
     return program;
 }
 
+void program_lock(cl_program program)
+{
+    os_lock(&program->lock);
+    if (!program->builder || program->builder == os_process_id())
+        return;
+    program->builder = 0;
+    for (cl_uint i = 0; i < program->device_count; i++)
+        if (program->statuses[i] == CL_BUILD_IN_PROGRESS)
+            program->statuses[i] = CL_BUILD_NONE;
+}
+
 struct bytes program_image_bitcode(struct bytes file)
 {
     struct elf elf;
@@ -114,8 +127,8 @@ bool program_runs_on(cl_program program, cl_device_id device)
 
 struct module *program_module(cl_program program)
 {
-    os_lock(&program->lock);
-    struct module *module = program->building ? NULL : program->module;
+    program_lock(program);
+    struct module *module = program->builder ? NULL : program->module;
     if (module)
         module_retain(module);
     os_unlock(&program->lock);
@@ -158,8 +171,11 @@ bool program_binary(cl_program program, struct bytes *binary)
         *binary = program->input;
         return true;
     }
-    if (module && !program->binary.output)
+    if (module && !program->binary.output) {
+        if (module->constructed)
+            baseline_prepare_for_saving(program->module);
         module_save(module, &program->binary);
+    }
     if (program->binary.failed) {
         wire_free(&program->binary);
         return false;

@@ -28,7 +28,7 @@ struct _cl_program {
 
     /* Guards the rest. While there are kernels, the statuses and the module do not change. */
     struct os_lock lock;
-    bool building;
+    uint64_t builder; /* the process in which it is being built, or 0 */
     unsigned kernel_count;
     cl_build_status *statuses; /* for each device */
     char *options;
@@ -43,6 +43,9 @@ struct _cl_program {
 /* Takes over `input`, which is from malloc() and followed by a zero, also on failure. NULL if out of memory. */
 cl_program program_create(cl_context context, struct device_list devices, enum program_origin origin,
                           struct bytes input);
+
+/* Takes the lock. A build that another thread had begun at a fork is forgotten in the child, where it cannot end. */
+void program_lock(cl_program program);
 
 /* NULL, or why `file` is neither a binary of ours nor an image. */
 const char *program_classify_binary(struct bytes file, enum program_origin *origin);

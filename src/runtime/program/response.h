@@ -9,6 +9,7 @@ struct response {
     struct reply reply;
     struct wire wire; /* its input is the encoded reply */
     void *storage;
+    bool is_compiled;  /* by a compiler just now, and not read from the cache or a binary */
     bool lacks_memory; /* it failed because an allocation of this process did */
 };
 

@@ -3,18 +3,14 @@
 #include <stdlib.h>
 
 #include "abi/program/options.h"
-#include "os/clock.h"
-#include "os/thread.h"
 #include "runtime/device.h"
 #include "runtime/error.h"
-#include "runtime/pool.h"
 #include "runtime/program/compile.h"
 #include "runtime/program/module.h"
 #include "runtime/settings.h"
 
-/* Launches of further geometries share general variants. */
-enum { MAX_FITTED_VARIANTS = 3 };
-enum { COMPILE_STACK_BYTES = 512 << 10 };
+/* Fitted to the hot compiles of the benchmark's kernels on a Zen 3. */
+enum { COMPILE_START_NS = 20 * 1000 * 1000, COMPILE_NS_PER_CODE_BYTE = 8000 };
 
 /* Bounds the scratch area of a group whose private memory lives across barriers. */
 #define GROUP_PRIVATE_BYTES (UINT64_C(1) << 30)
@@ -46,6 +42,7 @@ void compiled_kernel_init(struct compiled_kernel *kernel, struct module *module,
                  .sub_group_size = sub_group_size,
                  .forced_width = width,
                  .checks = (uint16_t)settings.checks,
+                 .has_required_size = description->required_size[0],
                  .max_group_size = max_group_size(description)},
     };
 }
@@ -89,6 +86,13 @@ static void define(void *state, const struct loaded_symbol *symbol)
         memcpy(&binder->code->needs, symbol->address, symbol->size);
 }
 
+static int list_of(const struct kernel_variant *variant)
+{
+    return variant->flags & VARIANT_CANDIDATE ? CANDIDATE_VARIANTS
+           : variant->flags & VARIANT_HOT     ? HOT_VARIANTS
+                                              : BASELINE_VARIANTS;
+}
+
 const struct variant_code *variant_load(struct compiled_kernel *kernel, const struct kernel_variant *variant,
                                         struct bytes file)
 {
@@ -107,9 +111,7 @@ const struct variant_code *variant_load(struct compiled_kernel *kernel, const st
     }
     debugger_add(&code->debugger_entry, &code->object);
 
-    int list = variant->flags & VARIANT_CANDIDATE ? CANDIDATE_VARIANTS
-               : variant->flags & VARIANT_HOT     ? HOT_VARIANTS
-                                                  : BASELINE_VARIANTS;
+    int list = list_of(variant);
     code->next = kernel->variants[list];
     while (!atomic_compare_exchange_weak(&kernel->variants[list], &code->next, code)) {
     }
@@ -124,16 +126,25 @@ static bool may_fall_back(const struct compiled_kernel *kernel, const struct ker
            !(variant->flags & VARIANT_HOT) && !settings.verifies;
 }
 
-const struct variant_code *variant_compile(struct compiled_kernel *kernel, const struct kernel_variant *variant)
+static struct request request_for(const struct compiled_kernel *kernel, const struct kernel_variant *variant)
+{
+    struct request request = {.kind = REQUEST_KERNEL,
+                              .option_flags = kernel->module->option_flags,
+                              .kernel = kernel->description->name,
+                              .variant = *variant};
+    if (settings.verifies)
+        request.variant.flags |= VARIANT_VERIFIED;
+    return request;
+}
+
+const struct variant_code *variant_compile(struct compiled_kernel *kernel, const struct kernel_variant *variant,
+                                           const struct pacer *pacer)
 {
     struct module *module = kernel->module;
     const char *name = kernel->description->name;
-    struct request request = {
-        .kind = REQUEST_KERNEL, .option_flags = module->option_flags, .kernel = name, .variant = *variant};
-    if (settings.verifies)
-        request.variant.flags |= VARIANT_VERIFIED;
+    struct request request = request_for(kernel, variant);
     struct response response;
-    compile_to_object(request, &module->ir, &response);
+    compile_to_object(request, &module->ir, pacer, &response);
     if (!response.reply.succeeded && may_fall_back(kernel, variant)) {
         module_log(module, "%swarning: kernel %s could not be vectorized; retrying at width 1\n", response.reply.log,
                    name);
@@ -141,7 +152,7 @@ const struct variant_code *variant_compile(struct compiled_kernel *kernel, const
                  (int)strcspn(response.reply.log, "\n"), response.reply.log);
         response_free(&response);
         request.variant.width = 1;
-        compile_to_object(request, &module->ir, &response);
+        compile_to_object(request, &module->ir, pacer, &response);
     }
 
     const struct variant_code *code = NULL;
@@ -154,64 +165,39 @@ const struct variant_code *variant_compile(struct compiled_kernel *kernel, const
     return code;
 }
 
-struct errand {
-    struct compiled_kernel *kernel;
-    struct kernel_variant variant;
-    variant_done *done;
-    void *state;
-};
-
-static void run_errand(void *state)
+const struct variant_code *variant_find(const struct compiled_kernel *kernel, const struct kernel_variant *variant)
 {
-    struct errand *errand = state;
-    uint64_t start_ns = os_now_ns();
-    pool_occupy();
-    const struct variant_code *code = variant_compile(errand->kernel, &errand->variant);
-    pool_vacate();
-    errand->done(errand->state, code, os_now_ns() - start_ns);
-    module_release(errand->kernel->module);
-    free(errand);
-}
-
-void variant_compile_in_background(struct compiled_kernel *kernel, const struct kernel_variant *variant,
-                                   variant_done *done, void *state)
-{
-    struct errand *errand = malloc(sizeof *errand);
-    module_retain(kernel->module);
-    if (errand) {
-        *errand = (struct errand){kernel, *variant, done, state};
-        if (os_thread_start(run_errand, errand, "weftcl-compile", COMPILE_STACK_BYTES))
-            return;
-    }
-    done(state, NULL, 0);
-    module_release(kernel->module);
-    free(errand);
-}
-
-static const struct variant_code *find(struct compiled_kernel *kernel, const struct kernel_variant *variant)
-{
-    const struct variant_code *code = atomic_load_explicit(&kernel->variants[BASELINE_VARIANTS], memory_order_acquire);
-    while (code && memcmp(&code->variant, variant, offsetof(struct kernel_variant, pinned)) != 0)
+    /* Only hot variants pin anything, and this is on the path of every enqueue. */
+    size_t size = variant->flags & VARIANT_HOT ? sizeof *variant : offsetof(struct kernel_variant, pinned);
+    const struct variant_code *code = atomic_load_explicit(&kernel->variants[list_of(variant)], memory_order_acquire);
+    while (code && memcmp(&code->variant, variant, size) != 0)
         code = code->next;
     return code;
 }
 
-const struct variant_code *variant_for_launch(struct compiled_kernel *kernel, const struct plan_request *plan,
-                                              const struct kernel_launch *launch)
+const struct variant_code *variant_from_cache(struct compiled_kernel *kernel, const struct kernel_variant *variant)
 {
-    struct kernel_variant variant = plan_variant(plan, launch, PLAN_FITTED);
-    const struct variant_code *code = find(kernel, &variant);
-    if (!code && kernel->baseline_count >= MAX_FITTED_VARIANTS) {
-        variant = plan_variant(plan, launch, PLAN_GENERAL);
-        code = find(kernel, &variant);
-    }
-    if (code)
-        return code;
-
-    os_lock(&kernel->compiling);
-    code = find(kernel, &variant);
-    if (!code)
-        code = variant_compile(kernel, &variant);
-    os_unlock(&kernel->compiling);
+    const struct variant_code *code = variant_find(kernel, variant);
+    struct response response = {0};
+    if (!code && compile_find_object(request_for(kernel, variant), &kernel->module->ir, &response))
+        code = variant_load(kernel, variant, response.reply.content);
+    response_free(&response);
     return code;
+}
+
+uint64_t variant_recompile_ns(const struct variant_code *code)
+{
+    return COMPILE_START_NS + code->code_bytes * COMPILE_NS_PER_CODE_BYTE;
+}
+
+bool variant_read_note(const struct compiled_kernel *kernel, const struct kernel_variant *variant, const char *topic,
+                       void *note, size_t size)
+{
+    return compile_read_note(request_for(kernel, variant), &kernel->module->ir, topic, note, size);
+}
+
+void variant_write_note(const struct compiled_kernel *kernel, const struct kernel_variant *variant, const char *topic,
+                        const void *note, size_t size)
+{
+    compile_write_note(request_for(kernel, variant), &kernel->module->ir, topic, (struct bytes){note, size});
 }

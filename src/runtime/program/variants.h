@@ -1,4 +1,4 @@
-/* The machine code of one kernel: a variant for each kind of launch, made when it is first needed. */
+/* The machine code of one kernel: a variant for each kind of launch. */
 #ifndef WEFTCL_RUNTIME_PROGRAM_VARIANTS_H
 #define WEFTCL_RUNTIME_PROGRAM_VARIANTS_H
 
@@ -7,6 +7,7 @@
 #include "runtime/jit/debugger.h"
 #include "runtime/opencl.h"
 #include "runtime/plan/plan.h"
+#include "runtime/program/compiler_pool.h"
 #include "runtime/program/measurements.h"
 
 /* Immutable, and lives as long as its module. */
@@ -32,10 +33,13 @@ struct compiled_kernel {
     struct variant_code *_Atomic variants[VARIANT_LIST_COUNT];
     atomic_uint baseline_count;
     struct os_lock compiling;
+    atomic_bool is_anticipated; /* its first code has been asked for, in the background */
     /* As last measured; 0 before that. */
     _Atomic uint64_t picoseconds_per_item;
-    atomic_uint steady_launches; /* in a row that bore it out */
-    _Atomic uint64_t longest_ns; /* the most work that a launch has been */
+    atomic_uint steady_launches;  /* in a row that bore it out */
+    _Atomic uint64_t longest_ns;  /* the most work that a launch has been */
+    _Atomic uint64_t work_ns;     /* of all launches that were long enough to count */
+    _Atomic uint64_t patience_ns; /* before so much work, asking for a background compile is futile */
     struct brevity brevity;
     struct hotness *_Atomic hotness;
 };
@@ -44,18 +48,24 @@ void compiled_kernel_init(struct compiled_kernel *kernel, struct module *module,
                           const struct kernel_description *description);
 void compiled_kernel_free(struct compiled_kernel *kernel);
 
-/* The baseline variant for a launch, compiled if need be; NULL if that fails. */
-const struct variant_code *variant_for_launch(struct compiled_kernel *kernel, const struct plan_request *plan,
-                                              const struct kernel_launch *launch);
+/* NULL if the kernel has no such variant yet. */
+const struct variant_code *variant_find(const struct compiled_kernel *kernel, const struct kernel_variant *variant);
+/* The same, but it also looks in the cache. */
+const struct variant_code *variant_from_cache(struct compiled_kernel *kernel, const struct kernel_variant *variant);
 
-/* Both add to the kernel's variants, or give NULL and add the cause to the module's log. */
-const struct variant_code *variant_compile(struct compiled_kernel *kernel, const struct kernel_variant *variant);
+/* Both add to the kernel's variants, or give NULL and add the cause to the module's log. `pacer` may be NULL. */
+const struct variant_code *variant_compile(struct compiled_kernel *kernel, const struct kernel_variant *variant,
+                                           const struct pacer *pacer);
 const struct variant_code *variant_load(struct compiled_kernel *kernel, const struct kernel_variant *variant,
                                         struct bytes file);
 
-/* Calls `done` once, on any thread, with the code or NULL. */
-typedef void variant_done(void *state, const struct variant_code *code, uint64_t compile_ns);
-void variant_compile_in_background(struct compiled_kernel *kernel, const struct kernel_variant *variant,
-                                   variant_done *done, void *state);
+/* An estimate of the processor time that another variant of the same kernel would take to compile. */
+uint64_t variant_recompile_ns(const struct variant_code *code);
+
+/* The notes of compile.h. */
+bool variant_read_note(const struct compiled_kernel *kernel, const struct kernel_variant *variant, const char *topic,
+                       void *note, size_t size);
+void variant_write_note(const struct compiled_kernel *kernel, const struct kernel_variant *variant, const char *topic,
+                        const void *note, size_t size);
 
 #endif

@@ -1,1 +1,1 @@
-library_sources += files('autotuning.c', 'tier_up.c')
+library_sources += files('autotuning.c', 'tier_up.c', 'trial.c')

@@ -2,6 +2,9 @@
 
 #include <stdlib.h>
 
+#include "runtime/program/background.h"
+#include "runtime/tiering/autotuning.h"
+
 enum {
     HOT_NS = 10 * 1000 * 1000,
     /* A compile takes a core from the kernel, so one that promises little has to wait longer. */
@@ -14,16 +17,24 @@ enum {
     RUN_TIME_PER_COMPILE_TIME = 4,
     MAX_HOT_COMPILES = 16,
     TRACKED_GEOMETRIES = 4,
+    MAX_RECALLS = 16,
 };
+
+/* The share of the time that a hot variant is expected to save. */
+static const double usual_gain = 0.33;
+static const double near_peak_gain = 0.05;
+static const double general_gain = 0.5;
 
 struct hotness {
     struct os_lock lock;
     bool has_values;
     unsigned compile_count;
+    unsigned recall_count;
     struct geometry_counter {
         struct kernel_variant geometry;
         uint64_t work_ns;
         uint64_t launches;
+        bool is_recalled;
     } geometries[TRACKED_GEOMETRIES];
 
     /* While `compiling` is set, `compile_ns` belongs to the background thread. */
@@ -83,13 +94,13 @@ static void note_value(const struct hotness *hotness, struct history *history, u
     history->value = value;
 }
 
-/* Returns with the lock taken and the arguments noted, or NULL. */
-static struct hotness *observe(struct compiled_kernel *kernel, const struct kernel_launch *launch)
+/* Returns with the lock taken, or NULL. */
+static struct hotness *lock_hotness(struct compiled_kernel *kernel)
 {
-    const struct kernel_description *description = kernel->description;
     struct hotness *hotness = kernel->hotness;
     if (!hotness) {
-        struct hotness *fresh = calloc(1, sizeof *hotness + description->argument_count * sizeof *hotness->arguments);
+        struct hotness *fresh =
+            calloc(1, sizeof *hotness + kernel->description->argument_count * sizeof *hotness->arguments);
         if (!fresh)
             return NULL;
         if (!atomic_compare_exchange_strong(&kernel->hotness, &hotness, fresh))
@@ -97,6 +108,16 @@ static struct hotness *observe(struct compiled_kernel *kernel, const struct kern
         hotness = kernel->hotness;
     }
     os_lock(&hotness->lock);
+    return hotness;
+}
+
+/* The same, with the arguments noted. */
+static struct hotness *observe(struct compiled_kernel *kernel, const struct kernel_launch *launch)
+{
+    const struct kernel_description *description = kernel->description;
+    struct hotness *hotness = lock_hotness(kernel);
+    if (!hotness)
+        return NULL;
     for (uint32_t i = 0; i < description->argument_count; i++) {
         if (description->arguments[i].kind == ARGUMENT_INTEGER)
             note_value(hotness, &hotness->arguments[i], integer_value(&description->arguments[i], launch->arguments));
@@ -121,7 +142,7 @@ static struct kernel_variant pin_arguments(const struct compiled_kernel *kernel,
     return variant;
 }
 
-/* A new geometry takes the place of the least_run. */
+/* A new geometry takes the place of the one that has run least. */
 static struct geometry_counter *track(struct hotness *hotness, const struct kernel_variant *geometry)
 {
     struct geometry_counter *least_run = &hotness->geometries[0];
@@ -143,6 +164,30 @@ static void end_compile(void *state, const struct variant_code *code, uint64_t c
     hotness->compiling = false;
 }
 
+const struct variant_code *tier_recall_hot(struct compiled_kernel *kernel, const struct kernel_variant *geometry,
+                                           const struct kernel_launch *launch)
+{
+    struct hotness *hotness = lock_hotness(kernel);
+    if (!hotness)
+        return NULL;
+    struct geometry_counter *tracked = track(hotness, geometry);
+    bool recalls = !tracked->is_recalled && hotness->recall_count < MAX_RECALLS;
+    tracked->is_recalled = true;
+    hotness->recall_count += recalls ? 1 : 0;
+    os_unlock(&hotness->lock);
+    if (!recalls)
+        return NULL;
+    autotuning_recall(kernel, geometry);
+    return tier_find_hot(kernel, geometry, launch);
+}
+
+static double gain_over(const struct variant_code *baseline)
+{
+    if (baseline->variant.flags & VARIANT_GENERAL)
+        return general_gain;
+    return baseline->needs.prospects.is_near_peak ? near_peak_gain : usual_gain;
+}
+
 void tier_record(struct compiled_kernel *kernel, const struct variant_code *baseline,
                  const struct kernel_variant *geometry, const struct kernel_launch *launch, uint64_t work_ns)
 {
@@ -157,17 +202,18 @@ void tier_record(struct compiled_kernel *kernel, const struct variant_code *base
     /* The variant may have arrived while this launch ran. */
     bool is_hot = !hotness->compiling && hotness->compile_count < MAX_HOT_COMPILES && is_known &&
                   tracked->work_ns >= hot_ns + RUN_TIME_PER_COMPILE_TIME * hotness->compile_ns &&
-                  !tier_find_hot(kernel, geometry, launch);
+                  kernel->work_ns >= kernel->patience_ns && !tier_find_hot(kernel, geometry, launch);
     struct kernel_variant wanted;
     if (is_hot) {
         wanted = pin_arguments(kernel, hotness, geometry);
         hotness->compile_count++;
         hotness->compiling = true;
-        *tracked = (struct geometry_counter){0};
+        *tracked = (struct geometry_counter){.geometry = *geometry, .is_recalled = true};
     }
     os_unlock(&hotness->lock);
-    if (is_hot)
-        variant_compile_in_background(kernel, &wanted, end_compile, hotness);
+    if (is_hot &&
+        !background_compile((struct errand){kernel, wanted, baseline, gain_over(baseline), end_compile, hotness}))
+        hotness->compiling = false;
 }
 
 const struct variant_code *tier_force_hot(struct compiled_kernel *kernel, const struct kernel_variant *geometry,
@@ -179,5 +225,5 @@ const struct variant_code *tier_force_hot(struct compiled_kernel *kernel, const 
         return code;
     struct kernel_variant variant = pin_arguments(kernel, hotness, geometry);
     os_unlock(&hotness->lock);
-    return variant_compile(kernel, &variant);
+    return variant_compile(kernel, &variant, NULL);
 }

@@ -16,6 +16,9 @@ enum { TIER_MIN_LAUNCH_NS = 5000 };
 /* NULL if no hot variant suits the launch. */
 const struct variant_code *tier_find_hot(const struct compiled_kernel *kernel, const struct kernel_variant *geometry,
                                          const struct kernel_launch *launch);
+/* Where that finds none: what an earlier process left in the cache. It looks once for each geometry. */
+const struct variant_code *tier_recall_hot(struct compiled_kernel *kernel, const struct kernel_variant *geometry,
+                                           const struct kernel_launch *launch);
 /* Notes a launch that a baseline variant ran. */
 void tier_record(struct compiled_kernel *kernel, const struct variant_code *baseline,
                  const struct kernel_variant *geometry, const struct kernel_launch *launch, uint64_t work_ns);

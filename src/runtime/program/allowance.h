@@ -1,0 +1,36 @@
+/*
+ * The processor time that background compiles may take: all that the application leaves idle, and a small share when it
+ * leaves none. Pure functions of the readings that they are given.
+ */
+#ifndef WEFTCL_RUNTIME_PROGRAM_ALLOWANCE_H
+#define WEFTCL_RUNTIME_PROGRAM_ALLOWANCE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct usage {
+    uint64_t now_ns;
+    uint64_t application_cpu_ns;
+    unsigned cores;
+    /* Compiler processes that the application is waiting for. */
+    unsigned busy_compilers;
+};
+
+struct allowance {
+    /* The part of a compile's time that the application loses: 0 if it leaves a core idle, 1 if it uses them all. */
+    double price;
+    /* The time that the application may still lose. */
+    double credit_ns;
+
+    uint64_t updated_ns;
+    uint64_t priced_ns;
+    struct usage unpriced_since;
+};
+
+/* Call before the first update, and after any time without updates. `allowance` starts as zeros. */
+void allowance_resume(struct allowance *allowance, struct usage usage);
+/* `was_compiling` is about the time since the last call. */
+void allowance_update(struct allowance *allowance, struct usage usage, bool was_compiling);
+bool allowance_permits(const struct allowance *allowance, bool is_compiling);
+
+#endif

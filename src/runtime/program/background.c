@@ -1,0 +1,254 @@
+#include "runtime/program/background.h"
+
+#include <stdlib.h>
+
+#include "os/clock.h"
+#include "os/thread.h"
+#include "runtime/device.h"
+#include "runtime/pool.h"
+#include "runtime/program/allowance.h"
+#include "runtime/program/module.h"
+
+enum {
+    STACK_BYTES = 512 << 10,
+    /* While errands wait for their turn, the thread looks again after each of these. */
+    FIRST_WAIT_MS = 8,
+    LONGEST_WAIT_MS = 128,
+    /* A kernel is expected to run as long again as it has, and for this long besides. */
+    EXPECTED_EXTRA_WORK_NS = 150 * 1000 * 1000,
+};
+
+#define UNFINISHED_NOTE "unfinished"
+
+struct job {
+    struct job *next;
+    struct errand errand;
+    atomic_bool is_awaited;
+    /* These belong to the thread. */
+    bool is_running;
+    uint64_t compile_ns;
+    uint64_t noted_work_ns;
+};
+
+static struct {
+    struct os_once once;
+    struct os_lock lock;
+    struct job *waiting; /* the newest first */
+    struct job *current;
+    atomic_uint endings;
+    bool has_thread;
+    struct allowance allowance; /* belongs to the thread */
+} background;
+
+static void lock_jobs(void)
+{
+    os_lock(&background.lock);
+}
+
+static void unlock_jobs(void)
+{
+    os_unlock(&background.lock);
+}
+
+/* The child's next errand starts a thread, which takes up the parent's. */
+static void restart_in_child(void)
+{
+    struct job *job = background.current;
+    if (job) {
+        *job = (struct job){background.waiting, job->errand};
+        background.waiting = job;
+        job->errand.kernel->module->waiting_errands++;
+    }
+    background.current = NULL;
+    background.has_thread = false;
+    background.allowance = (struct allowance){0};
+    unlock_jobs();
+}
+
+static void watch_forks(void)
+{
+    os_on_fork(lock_jobs, unlock_jobs, restart_in_child);
+}
+
+static struct usage read_usage(void)
+{
+    return (struct usage){os_now_ns(), os_busy_ns(), device_root()->compute_units, compiler_pool_awaited_count()};
+}
+
+/* Should the process end during the compile, the note says how far the kernel got. It is renewed as that grows. */
+static void note_progress(struct job *job)
+{
+    uint64_t work_ns = job->errand.kernel->work_ns;
+    if (job->errand.rival && work_ns > job->noted_work_ns + job->noted_work_ns / 2) {
+        job->noted_work_ns = work_ns;
+        variant_write_note(job->errand.kernel, &job->errand.variant, UNFINISHED_NOTE, &work_ns, sizeof work_ns);
+    }
+}
+
+static void set_running(struct job *job, bool is_running)
+{
+    uint64_t before_ns = background.allowance.updated_ns;
+    allowance_update(&background.allowance, read_usage(), job->is_running);
+    if (job->is_running)
+        job->compile_ns += background.allowance.updated_ns - before_ns;
+    is_running = is_running && (job->is_awaited || allowance_permits(&background.allowance, job->is_running));
+    if (is_running && !job->is_running)
+        pool_occupy();
+    if (!is_running && job->is_running)
+        pool_vacate();
+    job->is_running = is_running;
+}
+
+static bool may_go_on(void *state)
+{
+    struct job *job = state;
+    note_progress(job);
+    set_running(job, true);
+    return job->is_running;
+}
+
+static void finish(struct job *job, const struct variant_code *code)
+{
+    if (job->errand.done)
+        job->errand.done(job->errand.state, code, job->compile_ns);
+    module_release(job->errand.kernel->module);
+    free(job);
+}
+
+/* What the code is expected to save, for each nanosecond of its compile. */
+static double reward_of(const struct errand *errand)
+{
+    if (!errand->rival)
+        return 0;
+    return errand->gain * (double)(errand->kernel->work_ns + EXPECTED_EXTRA_WORK_NS) /
+           (double)variant_recompile_ns(errand->rival);
+}
+
+/* Only errands keep its module alive. */
+static bool is_abandoned(const struct job *job)
+{
+    const struct module *module = job->errand.kernel->module;
+    return module->references == module->waiting_errands;
+}
+
+static struct job *unlink_job(struct job **link)
+{
+    struct job *job = *link;
+    *link = job->next;
+    job->errand.kernel->module->waiting_errands--;
+    return job;
+}
+
+/* The job to run or, with `background.current` left NULL, to drop. NULL if there is none yet. */
+static struct job *take_job(void)
+{
+    struct job **best = NULL;
+    for (struct job **link = &background.waiting; *link; link = &(*link)->next) {
+        if (is_abandoned(*link))
+            return unlink_job(link);
+        /* Of equals the newest wins: the application itself will get to the oldest first. */
+        if (!best || reward_of(&(*link)->errand) > reward_of(&(*best)->errand))
+            best = link;
+    }
+    if (best && reward_of(&(*best)->errand) >= background.allowance.price &&
+        allowance_permits(&background.allowance, false))
+        background.current = unlink_job(best);
+    return background.current;
+}
+
+static void run_job(struct job *job)
+{
+    may_go_on(job);
+    const struct variant_code *code =
+        variant_compile(job->errand.kernel, &job->errand.variant, &(struct pacer){may_go_on, job});
+    set_running(job, false);
+    lock_jobs();
+    background.current = NULL;
+    background.endings++;
+    unlock_jobs();
+    os_wake_all(&background.endings);
+    finish(job, code);
+}
+
+static void serve_jobs(void *unused)
+{
+    (void)unused;
+    allowance_resume(&background.allowance, read_usage());
+    unsigned wait_ms = FIRST_WAIT_MS;
+    for (lock_jobs(); background.waiting; lock_jobs()) {
+        struct job *job = take_job();
+        bool runs = background.current;
+        unlock_jobs();
+        if (runs)
+            run_job(job);
+        else if (job)
+            finish(job, NULL);
+        else
+            os_thread_sleep(wait_ms);
+        wait_ms = job ? FIRST_WAIT_MS : wait_ms < LONGEST_WAIT_MS ? wait_ms + 1 : wait_ms;
+        allowance_update(&background.allowance, read_usage(), false);
+    }
+    background.has_thread = false;
+    unlock_jobs();
+}
+
+/* Twice as far as the earlier process got, so that a program which always runs equally long does not try again. */
+static bool is_too_early(const struct errand *errand)
+{
+    uint64_t reached_ns = 0;
+    variant_read_note(errand->kernel, &errand->variant, UNFINISHED_NOTE, &reached_ns, sizeof reached_ns);
+    errand->kernel->patience_ns = 2 * reached_ns;
+    return errand->kernel->work_ns < 2 * reached_ns;
+}
+
+bool background_compile(struct errand errand)
+{
+    const struct variant_code *code = errand.rival ? variant_from_cache(errand.kernel, &errand.variant) : NULL;
+    if (!code && errand.rival && is_too_early(&errand))
+        return false;
+    struct job *job = code ? NULL : malloc(sizeof *job);
+    if (!job) {
+        if (errand.done)
+            errand.done(errand.state, code, 0);
+        return true;
+    }
+    module_retain(errand.kernel->module);
+    os_once(&background.once, watch_forks);
+    lock_jobs();
+    *job = (struct job){background.waiting, errand};
+    if (!background.has_thread)
+        background.has_thread = os_thread_start(serve_jobs, NULL, "weftcl-compile", STACK_BYTES);
+    bool is_queued = background.has_thread;
+    if (is_queued) {
+        background.waiting = job;
+        errand.kernel->module->waiting_errands++;
+    }
+    unlock_jobs();
+    if (!is_queued)
+        finish(job, NULL);
+    return true;
+}
+
+static bool is_first_code_of(const struct job *job, const struct compiled_kernel *kernel)
+{
+    return job && job->errand.kernel == kernel && !job->errand.rival;
+}
+
+void background_settle(struct compiled_kernel *kernel)
+{
+    lock_jobs();
+    struct job **link = &background.waiting;
+    while (*link && !is_first_code_of(*link, kernel))
+        link = &(*link)->next;
+    struct job *dropped = *link ? unlink_job(link) : NULL;
+    while (is_first_code_of(background.current, kernel)) {
+        background.current->is_awaited = true;
+        unsigned endings = background.endings;
+        unlock_jobs();
+        os_wait(&background.endings, endings);
+        lock_jobs();
+    }
+    unlock_jobs();
+    if (dropped)
+        finish(dropped, NULL);
+}

@@ -1,0 +1,32 @@
+/*
+ * Runs the allowance on a made-up clock. `allowance CORES USED` is an application that keeps USED cores busy where it
+ * can, beside a compile that never ends. Prints the share of the time in which the compile ran.
+ */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "runtime/program/allowance.h"
+
+enum { STEP_NS = 8 * 1000 * 1000, STEPS = 10000 };
+
+int main(int argc, char **argv)
+{
+    if (argc != 3)
+        return EXIT_FAILURE;
+    struct usage usage = {.now_ns = 1, .cores = (unsigned)strtoul(argv[1], NULL, 10)};
+    double wanted = strtod(argv[2], NULL);
+    struct allowance allowance = {0};
+    allowance_resume(&allowance, usage);
+    bool is_compiling = false;
+    unsigned steps_compiled = 0;
+    for (int step = 0; step < STEPS; step++) {
+        is_compiling = allowance_permits(&allowance, is_compiling);
+        steps_compiled += is_compiling ? 1 : 0;
+        double available = is_compiling ? usage.cores - 1 : usage.cores;
+        usage.now_ns += STEP_NS;
+        usage.application_cpu_ns += (uint64_t)(STEP_NS * (wanted < available ? wanted : available));
+        allowance_update(&allowance, usage, is_compiling);
+    }
+    printf("%f\n", (double)steps_compiled / STEPS);
+    return EXIT_SUCCESS;
+}

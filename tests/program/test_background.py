@@ -1,0 +1,120 @@
+"""What is compiled while no launch waits for it, and what a later process makes of it."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import programs
+import pytest
+from programs import build, cl, with_proxy
+from proxy_compiler import requests, set_fault
+from test_variants import SPIN, kernel_requests, spin
+
+import harness
+
+
+@pytest.mark.parametrize(
+    ("cores", "used", "least", "most"),
+    [(2, 0, 0.85, 1), (2, 1, 0.85, 1), (8, 6.5, 0.85, 1), (1, 1, 0.09, 0.11), (2, 2, 0.19, 0.21), (2, 1.5, 0.3, 0.45)],
+)
+def test_a_compile_gets_an_idle_core_or_else_a_tenth_of_the_machine(cores, used, least, most):
+    assert least <= float(harness.run_program("allowance", cores, used).stdout) <= most
+
+
+def launch_in_many_sizes(built):
+    for size in (64, 128, 32, 96, 256):
+        out = np.zeros(size, np.int32)
+        harness.run_kernel(built, out, local=size, name="k")
+        assert (out == size).all()
+
+
+def create_then_launch(folder):
+    built = build(programs.VALUE % "get_local_size(0)" + "kernel void a() {} kernel void b() {}")
+    kernel = cl.Kernel(built, "k")
+    programs.wait_until(lambda: kernel_requests(folder))
+    launch_in_many_sizes(built)
+    del kernel
+
+
+def test_a_kernel_that_is_created_gets_code_for_every_size_before_its_launch(tmp_path):
+    with_proxy(create_then_launch, tmp_path)
+    assert [request["local"] for request in kernel_requests(tmp_path)] == [[0, 0, 0]]
+
+
+def save_binary(_folder, source):
+    return programs.binary_of(build(source))
+
+
+def run_binary(_folder, binary):
+    built = programs.from_binary(binary)
+    built._build(b"")
+    launch_in_many_sizes(built)
+
+
+def test_a_binary_saved_before_any_launch_runs_without_a_compiler(tmp_path):
+    binary = with_proxy(save_binary, tmp_path, programs.VALUE % "get_local_size(0)", WEFTCL_CACHE=0)
+    with_proxy(run_binary, tmp_path, binary, WEFTCL_CACHE=0)
+    assert [request["kind"] for request in requests(tmp_path)] == ["source", "kernel"]
+
+
+def test_the_binary_of_a_large_program_waits_for_no_machine_code(tmp_path):
+    with_proxy(save_binary, tmp_path, "".join(f"kernel void k{n}(global int *o) {{ *o = {n}; }}" for n in range(200)))
+    assert not kernel_requests(tmp_path)
+
+
+def notes(folder):
+    return sum(path.stat().st_size < 500 for path in (folder / "cache").iterdir())
+
+
+def spin_until_noted(folder, count):
+    built = build(SPIN)
+    programs.wait_until(lambda: spin(built, 1000, 5) or notes(folder) >= count)
+    return built
+
+
+def spin_a_few_times(_folder, count):
+    built = build(SPIN)
+    for _ in range(count):
+        spin(built, 1000, 5)
+
+
+def spin_through_trial(folder):
+    """One note says that the hot compile has begun, and the second how the trial ended."""
+    spin_until_noted(folder, 2)
+
+
+def spans(trace, category):
+    return [span for span in json.loads(trace.read_text())["traceEvents"] if span.get("cat") == category]
+
+
+def test_a_later_process_runs_the_winner_of_a_trial_from_its_first_launch(tmp_path):
+    first, later = tmp_path / "first.json", tmp_path / "later.json"
+    with_proxy(spin_through_trial, tmp_path, WEFTCL_TRACE=first)
+    assert {"variant": "hot"} in [span["args"] for span in spans(first, "background")]
+    ran = [span["args"] for span in spans(first, "kernel")]
+    assert all(each["width"] > 1 for each in ran)
+    after_compile = [each["variant"] for each in ran][[each["variant"] for each in ran].index("hot") :]
+    assert len(set(after_compile)) > 1, "the hot variant takes turns with the baseline"
+
+    with_proxy(spin_a_few_times, tmp_path, 4, WEFTCL_TRACE=later)
+    assert not spans(later, "build")[1:]
+    assert len({span["args"]["variant"] for span in spans(later, "kernel")}) == 1
+
+
+def outlive_no_compile(folder):
+    set_fault(folder, "spin when hot")
+    built = spin_until_noted(folder, 1)
+    for _ in range(200):
+        spin(built, 1000, 5)
+
+
+def spin_and_find_compiles(_folder):
+    built = build(SPIN)
+    for _ in range(20):
+        spin(built, 1000, 5)
+    return [path for path in Path("/proc/self/task").glob("*/comm") if path.read_text() == "weftcl-compile\n"]
+
+
+def test_a_compile_that_a_process_did_not_outlive_is_not_begun_by_a_shorter_one(tmp_path):
+    with_proxy(outlive_no_compile, tmp_path)
+    assert not with_proxy(spin_and_find_compiles, tmp_path)
