@@ -13,6 +13,10 @@ add_project_arguments(
 # Fields that an initializer leaves out are zero on purpose.
 add_project_arguments('-Wno-missing-field-initializers', language: 'c')
 
+# Names a folder of src/target and the files of src/os/arch.
+instruction_set = {'x86_64': 'x86', 'aarch64': 'aarch64'}.get(host_machine.cpu_family(), '')
+assert(instruction_set != '', 'weftcl has no port to ' + host_machine.cpu_family())
+
 source_root = include_directories('src')
 zlib = dependency('zlib')
 threads = dependency('threads')

@@ -12,7 +12,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-GLIBC = re.compile(r"(lib(c|m|dl|rt|pthread|util)|ld-linux-x86-64)\.so\.\d")
+GLIBC = re.compile(r"(lib(c|m|dl|rt|pthread|util)|ld-linux-(x86-64|aarch64))\.so\.\d")
 # What replaces "lib" in the name of a copy. The two kinds may each have a libstdc++, and only one has renamed symbols.
 PRIVATE = "libweftcl-private-"
 FOR_TBB = "libweftcl-tbb-"
@@ -21,13 +21,34 @@ TBB_AND_RUNTIME = ("libtbb.so.12", "libstdc++.so.6", "libgcc_s.so.1")
 # The plug-in answers to the private name of this one, so that the copies leave no destructors for exit() to run.
 AT_EXIT = "__cxa_atexit"
 
+# In a cross-build, where the libraries are.
+SYSROOT = os.environ.get("WEFTCL_SYSROOT")
+STRIP = "llvm-strip" if SYSROOT else "strip"
+
 
 def output(*command: str | Path) -> str:
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
+def find_in_sysroot(name: str) -> Path:
+    root = Path(SYSROOT or "/")
+    (library,) = [*root.glob(f"lib/*-linux-gnu/{name}"), *root.glob(f"usr/lib/*-linux-gnu/{name}")]
+    return library.resolve()
+
+
+def dependencies_in_sysroot(binary: Path) -> dict[str, Path]:
+    found = {}
+    for name in output("patchelf", "--print-needed", binary).split():
+        if not GLIBC.fullmatch(name):
+            library = find_in_sysroot(name)
+            found |= {name: library} | dependencies_in_sysroot(library)
+    return found
+
+
 def dependencies(binary: Path) -> dict[str, Path]:
     """All that the binary loads, directly or not, apart from glibc."""
+    if SYSROOT:
+        return dependencies_in_sysroot(binary)
     found = {name: Path(path) for name, path in re.findall(r"\t(\S+) => (.+) \(0x", output("ldd", binary))}
     return {name: path.resolve() for name, path in found.items() if not GLIBC.fullmatch(Path(name).name)}
 
@@ -37,7 +58,7 @@ def copy_library(source: Path, copy: Path) -> None:
     copy.unlink(missing_ok=True)  # A running program keeps the old file.
     shutil.copyfile(source, copy)
     copy.chmod(0o755)
-    output("strip", "--strip-unneeded", copy)
+    output(STRIP, "--strip-unneeded", copy)
 
 
 def link_privately(binary: Path, folder: Path, names: dict[str, str]) -> None:

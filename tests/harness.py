@@ -16,6 +16,9 @@ ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("WEFTCL_TEST_BUILD", ROOT / "build")).resolve()
 VENDORS = BUILD / "vendors"
 TIMEOUT_SECONDS = 300
+IS_AARCH64 = os.uname().machine == "aarch64"
+# The target with the fewest features. Any CPU of this instruction set runs its code.
+OLDEST_TARGET = "neon" if IS_AARCH64 else "sse4.2"
 # How PyOpenCL warns of text in a build log. Naming its class would import PyOpenCL too early.
 BUILD_LOG_WARNING = "(?s).*succeeded.* but (resulted in non-empty logs|said)"
 # Under ./dev asan. Tests that cap the address space or look at the process's own memory cannot run then.

@@ -204,7 +204,7 @@ static cl_int query_brand(struct info_out out)
 {
     char brand[TARGET_BRAND_BYTES];
     target_host_brand(brand);
-    return info_string(out, brand[0] ? brand : TARGET_BASE_CPU " CPU");
+    return info_string(out, brand);
 }
 
 /* Tools read the target from the last word. */

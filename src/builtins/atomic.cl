@@ -1,35 +1,50 @@
 /*
  * Atomic functions and fences.
  *
- * On the supported CPUs the strongest order is free for everything but a store and a fence, so only those look at their
- * order. They also look at their scope: a work-group runs on one thread, which sees its own accesses in order. A
- * relaxed minimum or maximum stays relaxed too, which lets the compiler skip it where it changes nothing.
+ * An operation is either relaxed or as strong as can be. On a CPU with strong ordering the strongest is free for all but
+ * a store and a fence, so only those look at their order. They also look at their scope. A relaxed minimum or maximum
+ * stays relaxed on any CPU, which lets the compiler skip it where it changes nothing.
  */
-#include "builtins/builtin.h"
+#include "builtins/fence.h"
 
 #define STRONGEST __ATOMIC_SEQ_CST
 
 HELPER bool needs_full_fence(memory_order order, memory_scope scope)
 {
-    return order == memory_order_seq_cst && (scope == memory_scope_device || scope == memory_scope_all_svm_devices);
+    return order == memory_order_seq_cst && spans_threads(scope);
 }
+
+HELPER bool gains_by_relaxing(memory_order order)
+{
+    return __library_orders_weakly() && order == memory_order_relaxed;
+}
+
+/* Calls one of Clang's functions, whose last argument is a constant order. */
+#define ORDERED(function, ...) \
+    (gains_by_relaxing(order) ? function(__VA_ARGS__, __ATOMIC_RELAXED) : function(__VA_ARGS__, STRONGEST))
 
 BUILTIN void atomic_work_item_fence(cl_mem_fence_flags flags, memory_order order, memory_scope scope)
 {
-    if (needs_full_fence(order, scope) && flags != CLK_LOCAL_MEM_FENCE)
+    if (!covers_shared_memory(flags) || !spans_threads(scope))
+        __atomic_signal_fence(__ATOMIC_ACQ_REL);
+    else if (order == memory_order_seq_cst)
         __atomic_thread_fence(STRONGEST);
     else
         __atomic_thread_fence(__ATOMIC_ACQ_REL);
 }
 
-#define OLD_FENCE(name) \
-    BUILTIN void name(cl_mem_fence_flags flags) { __atomic_thread_fence(__ATOMIC_ACQ_REL); }
+/* These need not reach beyond the work-group, but programs pass data between groups with them, as GPUs allow. */
+#define OLD_FENCE(name)                                                           \
+    BUILTIN void name(cl_mem_fence_flags flags)                                   \
+    {                                                                             \
+        atomic_work_item_fence(flags, memory_order_acq_rel, memory_scope_device); \
+    }
 
 OLD_FENCE(mem_fence)
 OLD_FENCE(read_mem_fence)
 OLD_FENCE(write_mem_fence)
 
-/* OpenCL C 1.x */
+/* OpenCL C 1.x. These could be relaxed, but programs make locks of them. */
 
 #define OLD_FETCH(T, prefix, op, order) \
     BUILTIN T prefix##_##op(volatile T *p, T x) { return __atomic_fetch_##op((T *)p, x, order); }
@@ -81,7 +96,7 @@ BUILTIN float atomic_xchg(volatile float *p, float x)
     }
 
 #define FETCH(T, Operand, op) \
-    FORMS(T, atomic_fetch_##op, return __atomic_fetch_##op((T *)p, x, STRONGEST), volatile atomic_##T *p, Operand x)
+    FORMS(T, atomic_fetch_##op, return ORDERED(__atomic_fetch_##op, (T *)p, x), volatile atomic_##T *p, Operand x)
 
 #define EXTREMUM(T, op)                                                                            \
     FORMS(T, atomic_fetch_##op,                                                                    \
@@ -109,17 +124,21 @@ BUILTIN float atomic_xchg(volatile float *p, float x)
         return name(p, expected, desired);                                                                     \
     }
 
-#define STORE(T, p, x)                                                \
-    if (needs_full_fence(order, scope))                               \
-        __atomic_store_n(BITS_AT(T, p), AS(SIGNED(T), x), STRONGEST); \
-    else                                                              \
+#define STORE(T, p, x)                                                       \
+    if (gains_by_relaxing(order))                                            \
+        __atomic_store_n(BITS_AT(T, p), AS(SIGNED(T), x), __ATOMIC_RELAXED); \
+    else if (needs_full_fence(order, scope))                                 \
+        __atomic_store_n(BITS_AT(T, p), AS(SIGNED(T), x), STRONGEST);        \
+    else                                                                     \
         __atomic_store_n(BITS_AT(T, p), AS(SIGNED(T), x), __ATOMIC_RELEASE)
+
+#define ORDERED_BITS(T, ...) AS(T, (SIGNED(T))ORDERED(__VA_ARGS__))
 
 #define ATOMIC_NUMBER(T)                                                                                     \
     BUILTIN void atomic_init(volatile atomic_##T *p, T x) { *(T *)p = x; }                                   \
     FORMS(void, atomic_store, STORE(T, p, x), volatile atomic_##T *p, T x)                                   \
-    FORMS(T, atomic_load, return AS(T, __atomic_load_n(BITS_AT(T, p), STRONGEST)), volatile atomic_##T *p)   \
-    FORMS(T, atomic_exchange, return AS(T, __atomic_exchange_n(BITS_AT(T, p), AS(SIGNED(T), x), STRONGEST)), \
+    FORMS(T, atomic_load, return ORDERED_BITS(T, __atomic_load_n, BITS_AT(T, p)), volatile atomic_##T *p)    \
+    FORMS(T, atomic_exchange, return ORDERED_BITS(T, __atomic_exchange_n, BITS_AT(T, p), AS(SIGNED(T), x)),  \
           volatile atomic_##T *p, T x)                                                                       \
     COMPARE_EXCHANGE(T, atomic_compare_exchange_strong)                                                      \
     COMPARE_EXCHANGE(T, atomic_compare_exchange_weak)                                                        \

@@ -14,6 +14,7 @@
 
 /* These become constants when the library is linked into a kernel. */
 WEFT_QUERY bool __library_has_fma(void);
+WEFT_QUERY bool __library_orders_weakly(void);
 WEFT_QUERY bool __library_is_math_relaxed(void);
 WEFT_QUERY bool __library_flushes_denormals(void);
 

@@ -1,4 +1,4 @@
-/* cl_khr_kernel_clock. The time-stamp counter is the same on every core, so it serves every scope. */
+/* cl_khr_kernel_clock. The counter that LLVM reads is the same on every core, so it serves every scope. */
 #include "builtins/builtin.h"
 
 #define CLOCK(scope)                                                                \

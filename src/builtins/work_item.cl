@@ -1,5 +1,5 @@
 /* The work-item functions and barriers. */
-#include "primitives.h"
+#include "builtins/fence.h"
 
 /* A dimension past the third is like an unused one. */
 #define PER_DIMENSION(function, primitive, unused)                    \
@@ -49,8 +49,8 @@ __attribute__((overloadable)) void work_group_barrier(cl_mem_fence_flags flags)
     __weft_barrier();
 }
 
-/* Every supported CPU gives every access acquire and release order, which is all that a wider scope asks for. */
 __attribute__((overloadable)) void work_group_barrier(cl_mem_fence_flags flags, memory_scope scope)
 {
     __weft_barrier();
+    fence_for_barrier(flags, scope);
 }

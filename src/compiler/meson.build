@@ -2,6 +2,9 @@ llvm_config = find_program('llvm-config-22', 'llvm-config', version: ['>=22', '<
 llvm_bindir = run_command(llvm_config, '--bindir', check: true).stdout().strip()
 llvm_libdir = run_command(llvm_config, '--libdir', check: true).stdout().strip()
 llvm_includedir = run_command(llvm_config, '--includedir', check: true).stdout().strip()
+# A cross-build runs this machine's LLVM, and links the one that its cross file names.
+llvm_libdir = meson.get_external_property('llvm_libdir', llvm_libdir)
+llvm_includedir = meson.get_external_property('llvm_includedir', llvm_includedir)
 clang_program = find_program(llvm_bindir / 'clang')
 clang_headers = run_command(clang_program, '-print-resource-dir', check: true).stdout().strip() / 'include'
 

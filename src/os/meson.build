@@ -1,4 +1,4 @@
-os_sources = files('lock.c', 'arch/x86.c')
+os_sources = files('lock.c', 'arch' / instruction_set + '.c')
 os_dependencies = [threads]
 if host_machine.system() == 'windows'
     subdir('windows')

@@ -8,6 +8,8 @@ struct back_end {
     /* As LLVMGetTargetFromName() takes it. */
     const char *name;
     const char *triple;
+    /* LLVM's "target-cpu". It implies no optional feature, so all that code may use is in target_feature_string(). */
+    const char *base_cpu;
     /* A CPU whose assembler takes all the instructions that any target may use. */
     const char *fullest_cpu;
     /* It must lay out OpenCL's types as portable IR does. */

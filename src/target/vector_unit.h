@@ -21,6 +21,10 @@ struct vector_unit {
     /* Otherwise a mask is a vector whose lanes have all bits set or none. */
     bool has_mask_registers;
     bool has_fma;
+    /* Other cores may see plain accesses in any order, so acquiring and releasing take instructions. */
+    bool orders_weakly;
+    /* A conversion to an integer that is out of range gives the nearest one. Otherwise it gives the lowest. */
+    bool conversions_saturate;
     uint32_t properties; /* enum target_property */
     unsigned cache_line_bytes;
     /* No page of the target is smaller. */
@@ -31,7 +35,8 @@ struct vector_unit {
     /* A rough reciprocal square root, in its narrowest and widest form. Both give the same bits. */
     struct intrinsic narrow_rsqrt;
     struct intrinsic wide_rsqrt;
-    /* Orders stores that went past the cache before later ones. */
+    unsigned rsqrt_bits; /* that are right */
+    /* Orders stores that went past the cache before later ones. NULL if none should go past it. */
     const char *store_fence;
 
     const struct tuning *tuning;

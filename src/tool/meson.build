@@ -20,17 +20,18 @@ else
         'weftcl-junit', 'junit.c', 'command.c',
         include_directories: source_root, dependencies: dependency('libxml-2.0', include_type: 'system'),
         install: true, install_dir: private_libdir)
-    bochs_gathers = shared_module(
-        'bochs-gathers', 'matrix/bochs_gathers.c', name_prefix: '', install: true, install_dir: private_libdir)
-    scripts = files('matrix/compiler-in-qemu.sh', 'matrix/run-in-bochs.sh')
+    modules = [junit.full_path()]
+    foreach name, source : matrix_modules
+        modules += shared_module(name, source, name_prefix: '', install: true, install_dir: private_libdir).full_path()
+    endforeach
+    scripts = files('matrix/compiler-in-qemu.sh') + matrix_scripts
     install_data(scripts, install_dir: private_libdir)
 
     # The tool finds the library and its private folder in the build tree as it does once installed.
     library_folder = fs.parent(weftcl_library.full_path())
     run_command('mkdir', '-p', library_folder / 'weftcl', check: true)
     run_command('ln', '-sfrn', library_folder, meson.current_build_dir() / libdir_from_bindir, check: true)
-    run_command('ln', '-sfr', scripts, bochs_gathers.full_path(), junit.full_path(), library_folder / 'weftcl',
-                check: true)
+    run_command('ln', '-sfr', scripts, modules, library_folder / 'weftcl', check: true)
 endif
 
 executable(

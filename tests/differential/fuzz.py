@@ -34,14 +34,21 @@ TARGETS = [
     ("znver3", "avx2"),
     ("auto,+fast-gather,-fast-masked-store", "avx2"),
 ]
+AARCH64_TARGETS = ["auto", "neon", "auto"]
 WIDTHS = [1, 2, 4, 8, 16, 32, 64]
+
+
+def host_targets():
+    if os.uname().machine == "aarch64":
+        return AARCH64_TARGETS
+    flags = Path("/proc/cpuinfo").read_text().split()
+    return [target for target, flag in TARGETS if flag in flags]
 
 
 def settings_for(block, options):
     if options.peer:
         return {"peer": {}}
-    flags, choices = Path("/proc/cpuinfo").read_text().split(), random.Random(block)
-    targets = [target for target, flag in TARGETS if flag in flags]
+    targets, choices = host_targets(), random.Random(block)
     common = {"WEFTCL_TARGET": targets[block % len(targets)], "WEFTCL_CACHE": "0", "WEFTCL_VERIFY": "1"}
     settings = {name: common | values for name, values in TIERS.items()}
     # A hot kernel may change its width at any time, so the bits must not depend on it.

@@ -7,7 +7,7 @@ import numpy as np
 import pyopencl as cl
 import pytest
 
-from harness import build, call_fresh, device, run_kernel, run_program
+from harness import OLDEST_TARGET, build, call_fresh, device, run_kernel, run_program
 
 INTEGERS = {"char": np.int8, "uchar": np.uint8, "int": np.int32, "uint": np.uint32, "long": np.int64}
 
@@ -146,7 +146,7 @@ def use_operations_that_old_cpus_lack():
 
 
 def test_library_calls_on_sse():
-    x, h = call_fresh(use_operations_that_old_cpus_lack, env={"WEFTCL_TARGET": "sse4.2"})
+    x, h = call_fresh(use_operations_that_old_cpus_lack, env={"WEFTCL_TARGET": OLDEST_TARGET})
     start = np.arange(20) * 0.75
     assert (x == start * start + start % 2).all()
     assert (h == start * 3).all()

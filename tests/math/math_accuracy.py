@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from harness import build, call_fresh, run_kernel
+from harness import OLDEST_TARGET, build, call_fresh, run_kernel
 
 TYPES = {"half": np.float16, "float": np.float32, "double": np.float64}
 WIDE = np.longdouble
@@ -287,7 +287,7 @@ def print_table(count):
     columns = [
         call_fresh(math_accuracy.worst_errors_of_inexact, name, count, env=target, timeout=None)
         for name in ("float", "double")
-        for target in ({}, {"WEFTCL_TARGET": "sse4.2"})
+        for target in ({}, {"WEFTCL_TARGET": OLDEST_TARGET})
     ]
     print("| Function | Bound | float | float, no FMA | double | double, no FMA |\n|---|---|---|---|---|---|")
     for function in INEXACT:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from math_accuracy import TYPES, WIDE, any_bits, special_values
 
-from harness import call_fresh, run_kernel
+from harness import OLDEST_TARGET, call_fresh, run_kernel
 
 INTEGERS = {
     f"{prefix}{name}": np.dtype(f"{kind}{size}").type
@@ -82,7 +82,7 @@ def test_conversions(source):
 
 @pytest.mark.parametrize("source", [*TYPES, "ulong"])
 def test_conversions_without_f16c(source):
-    call_fresh(check_conversions, source, [*TYPES, "uint"], env={"WEFTCL_TARGET": "sse4.2"})
+    call_fresh(check_conversions, source, [*TYPES, "uint"], env={"WEFTCL_TARGET": OLDEST_TARGET})
 
 
 LAYOUTS = [("", "", 1, 1), ("", 3, 3, 3), ("a", 3, 3, 4), ("", 4, 4, 4), ("a", 16, 16, 16)]

@@ -1,4 +1,4 @@
-"""Math functions against long double, on this CPU and on one without FMA and F16C."""
+"""Math functions against long double, on this CPU and on the oldest, which for x86 has no FMA and no F16C."""
 
 from dataclasses import replace
 from fractions import Fraction
@@ -7,15 +7,15 @@ import numpy as np
 import pytest
 from math_accuracy import FUNCTIONS, TYPES, Function, any_bits, evaluate, special_values, worst_errors
 
-from harness import call_fresh, run_kernel
+from harness import OLDEST_TARGET, call_fresh, run_kernel
 
 SAMPLES = 3000
-TARGETS = {"host": {}, "sse4.2": {"WEFTCL_TARGET": "sse4.2"}}
+TARGETS = {"host": {}, "oldest": {"WEFTCL_TARGET": OLDEST_TARGET}}
 HALF = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
 BY_CALL = {function.call: function for function in FUNCTIONS}
 
 
-@pytest.fixture(scope="module", params=["half-host", "float-host", "double-host", "float-sse4.2", "double-sse4.2"])
+@pytest.fixture(scope="module", params=["half-host", "float-host", "double-host", "float-oldest", "double-oldest"])
 def measured(request):
     type_name, target = request.param.split("-")
     return type_name, call_fresh(worst_errors, type_name, SAMPLES, env=TARGETS[target])

@@ -47,7 +47,7 @@ def ir_range(body):
 
 def test_machine_code_is_reused_only_on_its_own_target(binary, tmp_path):
     assert run_fresh(binary, tmp_path) == (88, False)
-    assert run_fresh(binary, tmp_path, WEFTCL_TARGET="sse4.2") == (88, True)
+    assert run_fresh(binary, tmp_path, WEFTCL_TARGET=harness.OLDEST_TARGET) == (88, True)
 
 
 def test_a_binary_of_another_release_is_compiled_again(binary):

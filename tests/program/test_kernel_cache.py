@@ -28,7 +28,7 @@ def test_a_warm_run_starts_no_compiler_and_the_files_are_private(tmp_path):
     folder = tmp_path / "my cäche" / "weftcl"
     assert fresh(folder, 1) == ([1], True)
     assert fresh(folder, 1) == ([1], False)
-    assert fresh(folder, 1, WEFTCL_TARGET="sse4.2") == ([1], True)
+    assert fresh(folder, 1, WEFTCL_TARGET=harness.OLDEST_TARGET) == ([1], True)
     assert [path.stat().st_mode & 0o077 for path in (folder, *folder.iterdir())] == [0] * 4
 
 

@@ -1,7 +1,7 @@
 /* The runtime lives in someone else's process, and must leave it as it found it. */
 #include <dirent.h>
 #include <fcntl.h>
-#include <immintrin.h>
+#include <fenv.h>
 #include <locale.h>
 #include <pthread.h>
 #include <sched.h>
@@ -14,8 +14,9 @@
 #include <unistd.h>
 
 #include "client.h"
+#include "os/arch/arch.h"
 
-enum { ITEMS = 1 << 14, MXCSR_FLAGS = 0x3f };
+enum { ITEMS = 1 << 14 };
 
 static const char slow_source[] = "kernel void slow(global uint *a) {"
                                   "    uint v = get_global_id(0);"
@@ -171,22 +172,32 @@ static void keeps_signals(void)
     CHECK(sigwait(&awaited, &received) == 0 && received == SIGUSR1);
 }
 
+static unsigned float_mode_without_flags(void)
+{
+    feclearexcept(FE_ALL_EXCEPT);
+    unsigned mode = float_mode_enter(false);
+    float_mode_leave(mode);
+    return mode;
+}
+
 static void keeps_float_mode(void)
 {
     enum { COUNT = 1 << 18 };
     static cl_uint bits[COUNT];
     cl_kernel kernel = kernel_from("kernel void k(global float *a) { size_t i = get_global_id(0);"
                                    "    a[i] = i % 2 ? a[i] + 0x1p-149f : 1 / a[i] > 0 ? (a[i] + 1) + 0x1p-30f : 0; }");
-    /* Upwards, flushing denormals, and trapping on a division by zero. */
-    unsigned mode = (_MM_MASK_MASK & ~_MM_MASK_DIV_ZERO) | _MM_ROUND_UP | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON;
-    _mm_setcsr(mode);
+    /* Flushing denormals, upwards, and trapping on a division by zero if the CPU can. */
+    float_mode_enter(true);
+    CHECK(fesetround(FE_UPWARD) == 0);
+    feenableexcept(FE_DIVBYZERO);
+    unsigned mode = float_mode_without_flags();
     for (int round = 0; round < 4; round++) {
         size_t size = round < 2 ? COUNT : 2;
         cl_mem buffer = zeroed_buffer(sizeof bits);
         SUCCEEDS(clSetKernelArg(kernel, 0, sizeof buffer, &buffer));
         SUCCEEDS(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &size, NULL, NO_EVENTS));
         SUCCEEDS(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, sizeof bits, bits, NO_EVENTS));
-        CHECK((_mm_getcsr() & ~MXCSR_FLAGS) == mode && !(_mm_getcsr() & _MM_EXCEPT_DIV_ZERO));
+        CHECK(!fetestexcept(FE_DIVBYZERO) && float_mode_without_flags() == mode);
         for (size_t i = 0; i < size; i++)
             CHECK(bits[i] == (i % 2 ? 1 : 0x3f800000));
     }

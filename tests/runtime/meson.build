@@ -9,7 +9,7 @@ executable('extension-queries', 'extension_queries.c', dependencies: test_client
 executable('device-extensions', 'device_extensions.c', dependencies: test_client)
 executable('queue_stress', 'queue_stress.c', dependencies: test_client)
 executable('background-compiles', 'background_compiles.c', dependencies: test_client)
-executable('host-process', 'host_process.c', dependencies: test_client)
+executable('host-process', 'host_process.c', dependencies: [test_client, os_dep])
 executable('tbb-host', 'tbb_host.c', dependencies: [test_client, dependency('dl')])
 shared_module('tbb-user', 'tbb_user.cpp', dependencies: dependency('tbb'), override_options: ['b_sanitize=none'])
 executable('failing-allocations', 'failing_allocations.c', dependencies: test_client)

@@ -6,9 +6,9 @@ import platform
 import numpy as np
 import pytest
 
-from harness import call_fresh, context, opencl, queue, run_kernel, run_python
+from harness import IS_AARCH64, call_fresh, context, opencl, queue, run_kernel, run_python
 
-TO_NEAREST, DOWNWARD, UPWARD = 0, 0x400, 0x800
+TO_NEAREST, DOWNWARD, UPWARD = (0, 0x800000, 0x400000) if IS_AARCH64 else (0, 0x400, 0x800)
 
 
 def in_rounding_mode(mode, function):

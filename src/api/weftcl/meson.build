@@ -17,6 +17,7 @@ if host_machine.system() == 'linux'
         input: [meson.project_source_root() / 'recipe' / 'private_libraries.py', on_host_tbb],
         output: ['libweftcl-tbb.so', 'libweftcl-tbb-tbb.so.12', 'libweftcl-tbb-stdc++.so.6', 'libweftcl-tbb-gcc_s.so.1'],
         command: [find_program('python3'), '@INPUT@', '@OUTPUT0@'],
+        env: {'WEFTCL_SYSROOT': meson.get_external_property('sysroot', '')},
         install: true, install_dir: private_libdir, install_mode: 'rwxr-xr-x')
 endif
 

@@ -1,4 +1,5 @@
 /* The shape of sub-groups, their barrier, and votes. A sub-group is the lanes of one vector. */
+#include "builtins/fence.h"
 #include "builtins/group/lanes.h"
 
 HELPER uint group_size(void)
@@ -48,10 +49,10 @@ BUILTIN void sub_group_barrier(cl_mem_fence_flags flags)
     __weft_lanes_barrier();
 }
 
-/* Every supported CPU keeps a release and an acquire in order by itself, whatever the scope. */
 BUILTIN void sub_group_barrier(cl_mem_fence_flags flags, memory_scope scope)
 {
     __weft_lanes_barrier();
+    fence_for_barrier(flags, scope);
 }
 
 #define VOTES(prefix)                                                                            \

@@ -2,8 +2,12 @@
 #define PRECISION 32
 #include "builtins/math/logarithm.h"
 
-/* The CPU's estimate, good to 11 bits. It takes denormals as zero. */
+/* The CPU's estimate, and how many of its bits are right. It may take denormals as zero. */
 WEFT_QUERY float __weft_rsqrt_estimate(float x);
+WEFT_QUERY uint __library_rsqrt_bits(void);
+
+/* What half_rsqrt() needs for its 8192 ULP. */
+#define ENOUGH_RSQRT_BITS 11
 
 /* Results below FLT_MIN are zero. */
 BUILTIN float native_exp2(float x)
@@ -70,7 +74,12 @@ BUILTIN float native_tan(float x)
 
 BUILTIN float native_rsqrt(float x)
 {
-    return __weft_rsqrt_estimate(x);
+    float estimate = __weft_rsqrt_estimate(x);
+    if (__library_rsqrt_bits() >= ENOUGH_RSQRT_BITS)
+        return estimate;
+    /* A step of Newton's method doubles the bits. For zero and infinity it is NaN, and the estimate is exact. */
+    float step = __builtin_elementwise_fma(x * estimate, -0.5f * estimate, 1.5f);
+    return estimate * (step > 0.5f ? step : 0.5f);
 }
 
 BUILTIN float native_sqrt(float x)

@@ -42,7 +42,7 @@ static LLVMTargetMachineRef machine_at(LLVMCodeGenOptLevel level)
         target_feature_string(&current.target, features);
         current.machines[level] =
             LLVMCreateTargetMachine(LLVMGetTargetFromName(target_back_end.name), target_back_end.triple,
-                                    TARGET_BASE_CPU, features, level, LLVMRelocPIC, LLVMCodeModelSmall);
+                                    target_back_end.base_cpu, features, level, LLVMRelocPIC, LLVMCodeModelSmall);
     }
     return current.machines[level];
 }

@@ -59,6 +59,8 @@ static void link_library(struct pass *pass, const struct request *request)
     unsigned image_layouts = request->variant.flags / VARIANT_IMAGE_LAYOUT;
     library_link(pass, &(struct library_options){
                            .has_fma = pass->unit.has_fma,
+                           .orders_weakly = pass->unit.orders_weakly,
+                           .rsqrt_bits = pass->unit.rsqrt_bits,
                            .is_math_relaxed = request->option_flags & OPTION_RELAXED_MATH,
                            .flushes_denormals = request->option_flags & OPTION_DENORMS_ARE_ZERO,
                            .image_layouts = image_layouts ? image_layouts : (1U << IMAGE_LAYOUT_COUNT) - 1,

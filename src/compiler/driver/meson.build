@@ -1,7 +1,7 @@
 if get_option('static_llvm')
     llvm_components = [
-        'x86codegen', 'x86asmparser', 'passes', 'linker', 'irreader', 'bitwriter', 'coverage', 'lto', 'option',
-        'frontenddriver', 'frontendhlsl', 'frontendopenmp', 'plugins', 'windowsdriver',
+        'passes', 'linker', 'irreader', 'bitwriter', 'coverage', 'lto', 'option', 'frontenddriver', 'frontendhlsl',
+        'frontendopenmp', 'plugins', 'windowsdriver',
     ]
     clang_libraries = [
         '-lclangCodeGen', '-lclangFrontend', '-lclangDriver', '-lclangOptions', '-lclangParse', '-lclangSerialization',
@@ -20,11 +20,24 @@ else
     compiler_link_args = ['-lclang-cpp']
 endif
 
+back_end_dependencies = {}
+foreach name, back_end : back_ends
+    libraries = []
+    if get_option('static_llvm')
+        libraries = run_command(
+            llvm_config, '--link-static', '--libs', back_end['components'], check: true).stdout().split()
+    endif
+    library = static_library(
+        name + '-back-end', back_end['source'],
+        include_directories: source_root, dependencies: llvm_headers, build_by_default: false)
+    back_end_dependencies += {name: declare_dependency(link_with: library, link_args: libraries)}
+endforeach
+
 compiler_program = executable(
     'weftcl-compiler', 'command_line.c', 'main.c', 'offline.c', 'report.c', 'serve.c', 'task.c',
     compiler_sources,
     include_directories: source_root,
-    dependencies: [llvm_headers, compiler_dependencies, abi_dep],
+    dependencies: [llvm_headers, compiler_dependencies, abi_dep, back_end_dependencies[instruction_set]],
     link_with: ir_base,
     link_args: [compiler_link_args, '-Wl,--build-id'],
     install: true, install_dir: private_libdir)

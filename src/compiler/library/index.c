@@ -25,5 +25,10 @@ LLVMModuleRef library_open(struct pass *pass, const struct library_entry *entry)
 
     LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRange(bitcode, size, "built-ins", false);
     LLVMModuleRef module;
-    return LLVMGetBitcodeModuleInContext2(pass->context, buffer, &module) ? NULL : module;
+    if (LLVMGetBitcodeModuleInContext2(pass->context, buffer, &module))
+        return NULL;
+    /* It was packed for no instruction set. */
+    LLVMSetTarget(module, LLVMGetTarget(pass->module));
+    LLVMSetDataLayout(module, LLVMGetDataLayoutStr(pass->module));
+    return module;
 }

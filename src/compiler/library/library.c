@@ -129,6 +129,8 @@ static void answer(struct pass *pass, const char *question, unsigned value)
 static void answer_questions(struct pass *pass, const struct library_options *options)
 {
     answer(pass, "__library_has_fma", options->has_fma);
+    answer(pass, "__library_orders_weakly", options->orders_weakly);
+    answer(pass, "__library_rsqrt_bits", options->rsqrt_bits);
     answer(pass, "__library_is_math_relaxed", options->is_math_relaxed);
     answer(pass, "__library_flushes_denormals", options->flushes_denormals);
     answer(pass, "__library_image_layouts", options->image_layouts);

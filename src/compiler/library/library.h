@@ -7,6 +7,8 @@
 /* The answers to the questions in builtins/builtin.h. */
 struct library_options {
     bool has_fma;
+    bool orders_weakly;
+    unsigned rsqrt_bits; /* builtins/math/native.cl asks this one */
     bool is_math_relaxed;
     bool flushes_denormals;
     unsigned image_layouts; /* builtins/image/image.h asks this one */

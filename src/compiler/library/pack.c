@@ -1,5 +1,5 @@
 /*
- * A tool of the build: turns the bitcode of one file of src/builtins/ into small optimized modules for the target.
+ * A tool of the build: turns the bitcode of one file of src/builtins/ into small optimized modules.
  *
  * Opening a module costs time for each function in it, used or not, hence the many modules. Each is written as a line
  * with its size and a word `name:traits:callee:callee...` for each of its functions, followed by its bitcode.
@@ -16,6 +16,10 @@
 #include "compiler/ir/walk.h"
 #include "compiler/library/name.h"
 #include "compiler/library/traits.h"
+#include "target/back_end.h"
+
+/* The modules serve every instruction set, so a cross-build can use this tool as it is. */
+const struct back_end target_back_end = {.triple = "", .layout = "e-i64:64-i128:128-n8:16:32:64-S128"};
 
 enum { MODULE_MAX_FUNCTIONS = 12, MODULE_MAX_INSTRUCTIONS = 200 };
 

@@ -54,6 +54,7 @@ struct survey {
     /* It is a work-group function, which gives the same at any width unless it rounds. */
     bool has_group_slot;
     bool combines_floats;
+    bool has_fence;
 };
 
 static uint32_t primitive_traits(struct pass *pass, LLVMValueRef call)
@@ -76,7 +77,9 @@ static void survey_function(struct survey *survey, LLVMValueRef function)
 {
     FOR_FUNCTION_INSTRUCTIONS (instruction, function) {
         LLVMValueRef callee = LLVMIsACallInst(instruction) ? LLVMIsAFunction(LLVMGetCalledValue(instruction)) : NULL;
-        if (is_synchronizing(instruction))
+        if (LLVMIsAFenceInst(instruction))
+            survey->has_fence = true;
+        else if (is_synchronizing(instruction))
             survey->found.traits |= KERNEL_SYNCHRONIZES;
         if (!callee || LLVMGetIntrinsicID(callee))
             continue;
@@ -96,6 +99,9 @@ struct builtin_traits builtin_traits_of(struct pass *pass, LLVMValueRef function
 {
     struct survey survey = {pass};
     survey_function(&survey, function);
+    /* A barrier's fence matters only beside the atomic operations of the kernel, which give it the trait. */
+    if (survey.has_fence && !(survey.found.traits & KERNEL_COOPERATES))
+        survey.found.traits |= KERNEL_SYNCHRONIZES;
     /* Its volatile accesses are to the slot, which only its own thread sees. */
     if (survey.has_group_slot)
         survey.found.traits &= ~KERNEL_SYNCHRONIZES;

@@ -8,6 +8,8 @@
  *     fptoui x to i32   =>   low = lrint.i32 (trunc x); low | (lrint.i32 (trunc (x - 2^31)) & (low >> 31))
  *
  * After the optimizer, finish_conversions makes one instruction of each. Its result is the CPU's own.
+ *
+ * Where that instruction saturates, `llvm.fptosi.sat` and `llvm.fptoui.sat` describe it exactly, and are used instead.
  */
 #include "compiler/ir/emit.h"
 #include "compiler/ir/inspect.h"
@@ -51,7 +53,12 @@ static LLVMValueRef convert(const struct pass *pass, LLVMValueRef cast)
     if (element_bits(pass, LLVMTypeOf(x)) < 32)
         x = LLVMBuildFPExt(pass->builder, x, shaped_like(type, LLVMFloatTypeInContext(pass->context)), "");
     LLVMTypeRef word = shaped_like(type, integer_type(pass, bits > 32 ? 64 : 32));
-    if (!is_signed && type == word)
+    bool needs_unsigned = !is_signed && type == word;
+    if (pass->unit.conversions_saturate) {
+        x = emit_intrinsic(pass, needs_unsigned ? "llvm.fptoui.sat" : "llvm.fptosi.sat", word, &x, 1);
+        return LLVMBuildTruncOrBitCast(pass->builder, x, type, "");
+    }
+    if (needs_unsigned)
         return to_unsigned(pass, x, type);
     return LLVMBuildTruncOrBitCast(pass->builder, to_signed(pass, x, word), type, "");
 }

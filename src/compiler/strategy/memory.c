@@ -55,6 +55,8 @@ void choose_memory_order(const struct item *item, const struct shapes *shapes, s
     strategy->runs_columns = is_free_of_groups && !strategy->may_wait && reuses_columns(shapes);
     if (strategy->runs_columns && strategy->geometry.local_size[1] != 1 && uses_dimension(item->function, 1))
         pass_remark(pass, NULL, "vectors go down their columns: neighbouring rows use the same memory");
+    if (!pass->unit.store_fence)
+        return;
     /* Such stores are not ordered with the others, so nothing could publish them. */
     if ((pass->variant.flags & VARIANT_EXCEEDS_CACHE) && !(pass->traits & (KERNEL_SYNCHRONIZES | KERNEL_ENQUEUES)))
         strategy->streamed = find_streams(item);

@@ -23,17 +23,26 @@ static inline void arch_stream_copy(void *target, const void *source, size_t siz
 /* Orders the streamed stores of this thread before its later ones. */
 static inline void arch_stream_fence(void);
 
+/* Lets this thread run machine code that another has loaded. */
+static inline void arch_accept_new_code(void);
+
+/* The unit of mapping and protection on this machine. */
+static inline size_t arch_page_bytes(void);
+
 /* Calls `function(state)` on the stack that ends at `top`. */
 void arch_call_on_stack(void *state, void (*function)(void *), void *top);
 
 /*
  * The header of an instruction set defines the inline functions above, and these constants:
  *
- *     OS_PAGE_BYTES, OS_HUGE_PAGE_BYTES
+ *     OS_PAGE_BYTES               the least that arch_page_bytes() can be
+ *     OS_HUGE_PAGE_BYTES          a multiple of every page size
  *     ARCH_STACK_PER_CODE_BYTE    the most stack that a byte of machine code can fill by spilling registers
  */
 #if defined(__x86_64__)
 #include "os/arch/x86.h"
+#elif defined(__aarch64__)
+#include "os/arch/aarch64.h"
 #else
 #error "src/os/arch has no port to this instruction set"
 #endif

@@ -45,4 +45,13 @@ static inline void arch_stream_fence(void)
     _mm_sfence();
 }
 
+static inline void arch_accept_new_code(void)
+{
+}
+
+static inline size_t arch_page_bytes(void)
+{
+    return OS_PAGE_BYTES;
+}
+
 #endif

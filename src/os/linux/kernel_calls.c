@@ -21,7 +21,7 @@ static _Float16 double_to_half(double value)
 }
 
 /*
- * The same goes for `long long`, which has 128 bits in OpenCL C, `long double` and `__bf16`. LLVM calls these routines
+ * The same goes for `long long`, which has 128 bits in OpenCL C, and `long double`. LLVM calls these routines
  * as the C compiler does, so only their addresses are needed here.
  */
 // clang-format off
@@ -33,8 +33,7 @@ static _Float16 double_to_half(double value)
     X(__eqtf2) X(__netf2) X(__lttf2) X(__letf2) X(__gttf2) X(__getf2) X(__unordtf2)                             \
     X(__extendhftf2) X(__extendsftf2) X(__extenddftf2) X(__trunctfhf2) X(__trunctfsf2) X(__trunctfdf2)          \
     X(__fixtfsi) X(__fixtfdi) X(__fixtfti) X(__fixunstfsi) X(__fixunstfdi) X(__fixunstfti)                      \
-    X(__floatsitf) X(__floatditf) X(__floattitf) X(__floatunsitf) X(__floatunditf) X(__floatuntitf)             \
-    X(__truncsfbf2) X(__truncdfbf2) X(__trunctfbf2)
+    X(__floatsitf) X(__floatditf) X(__floattitf) X(__floatunsitf) X(__floatunditf) X(__floatuntitf)
 // clang-format on
 #define DECLARE(name) void name(void);
 #define SYMBOL(name) {#name, (void *)(name)},

@@ -12,6 +12,8 @@
 
 _Static_assert(sizeof(struct os_cpu_set) == sizeof(cpu_set_t), "the two are used for each other");
 
+#define FIRST_CPU "/sys/devices/system/cpu/cpu0"
+
 static struct cgroup_limits limits;
 
 static void read_limits(void)
@@ -62,13 +64,20 @@ unsigned os_cpu_megahertz(void)
     char text[1024] = "";
     os_file_read_head("/proc/cpuinfo", text, sizeof text - 1);
     const char *line = strstr(text, "cpu MHz");
-    return line ? (unsigned)strtoul(line + strcspn(line, "0123456789"), NULL, 10) : 0;
+    if (line)
+        return (unsigned)strtoul(line + strcspn(line, "0123456789"), NULL, 10);
+    /* On AArch64 it has no such line. */
+    return sysfs_number(FIRST_CPU, "cpufreq/cpuinfo_max_freq", 0) / 1000;
 }
 
 uint64_t os_cache_bytes(enum os_cache level)
 {
     long size = sysconf(level == OS_CACHE_LAST ? _SC_LEVEL3_CACHE_SIZE : _SC_LEVEL2_CACHE_SIZE);
-    return size > 0 ? (uint64_t)size : 0;
+    if (size > 0)
+        return (uint64_t)size;
+    /* On AArch64 only the kernel knows. It counts in KiB, and lists two caches of the first level. */
+    return (uint64_t)sysfs_number(FIRST_CPU, level == OS_CACHE_LAST ? "cache/index3/size" : "cache/index2/size", 0)
+           << 10;
 }
 
 static void find_node(void *node, const char *name)

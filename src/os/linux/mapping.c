@@ -28,7 +28,7 @@ void *os_map_huge(size_t size)
 {
     if (size > SIZE_MAX / 2)
         return NULL;
-    size = (size + OS_PAGE_BYTES - 1) / OS_PAGE_BYTES * OS_PAGE_BYTES;
+    size = (size + arch_page_bytes() - 1) & -arch_page_bytes();
     char *padded = os_map(size + OS_HUGE_PAGE_BYTES);
     if (!padded)
         return NULL;

@@ -75,10 +75,10 @@ static bool lay_out(struct load *load, uint64_t *code_bytes, uint64_t *total_byt
     uint64_t end = load->symbol_count * sizeof(struct symbol_link);
     if (!place_sections(load, 0, &end))
         return false;
-    *code_bytes = end = round_up(end, OS_PAGE_BYTES);
+    *code_bytes = end = round_up(end, arch_page_bytes());
     if (!place_sections(load, ELF_WRITABLE, &end))
         return false;
-    *total_bytes = round_up(end, OS_PAGE_BYTES);
+    *total_bytes = round_up(end, arch_page_bytes());
     return true;
 }
 

@@ -106,6 +106,7 @@ static void run_groups(void *state, uint64_t first, uint64_t end, void *memory)
 {
     struct run *run = state;
     struct piece piece = {run, run->first_group + first, run->first_group + end, (char *)memory + run->stack_bytes};
+    arch_accept_new_code();
     if (run->stack_bytes)
         arch_call_on_stack(&piece, run_piece, piece.memory);
     else

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "target/x86/features.h"
 #include "target/x86/tuning.h"
 
 enum cpuid_register { EAX, EBX, ECX, EDX };
@@ -184,7 +185,7 @@ static const char *tuning_name(const struct cpuid_leaves *leaves, uint64_t featu
     }
     if (has_all(features, SANDY_BRIDGE))
         return "sandybridge";
-    return has_all(features, NEHALEM) ? "nehalem" : TARGET_BASE_CPU;
+    return has_all(features, NEHALEM) ? "nehalem" : "x86-64";
 }
 
 static struct target target_of(struct model model)
@@ -226,7 +227,10 @@ void target_host_brand(char brand[TARGET_BRAND_BYTES])
     int length = (int)strlen(start);
     while (length && start[length - 1] == ' ')
         length--;
-    snprintf(brand, TARGET_BRAND_BYTES, "%.*s", length, start);
+    if (length)
+        snprintf(brand, TARGET_BRAND_BYTES, "%.*s", length, start);
+    else
+        snprintf(brand, TARGET_BRAND_BYTES, "x86-64 CPU");
 }
 
 const char *target_name_at(size_t index)
@@ -234,67 +238,14 @@ const char *target_name_at(size_t index)
     return index < sizeof named / sizeof *named ? named[index].alias : NULL;
 }
 
-/* Whether `text` is `word`, up to its first comma. */
-static bool starts_with_word(const char *text, const char *word)
+struct target target_at(size_t index)
 {
-    return strcspn(text, ",") == strlen(word) && strncmp(text, word, strlen(word)) == 0;
+    return target_of(named[index].model);
 }
 
-static bool find_cpu(const char *name, struct target *target)
+const char *target_feature_name(unsigned bit)
 {
-    if (starts_with_word(name, "auto") || starts_with_word(name, "native")) {
-        *target = target_host();
-        return true;
-    }
-    for (size_t i = 0; target_name_at(i); i++) {
-        if (starts_with_word(name, named[i].alias)) {
-            *target = target_of(named[i].model);
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool change_property(const char *change, struct target *target)
-{
-    if (*change != '+' && *change != '-')
-        return false;
-    static const struct {
-        const char *name;
-        enum target_property property;
-    } properties[] = {
-        {"fast-gather", TARGET_FAST_GATHER},
-        {"fast-masked-store", TARGET_FAST_MASKED_STORE},
-        {"fast-scatter", TARGET_FAST_SCATTER},
-        {"fast-compress", TARGET_FAST_COMPRESS},
-    };
-    for (size_t i = 0; i < sizeof properties / sizeof *properties; i++) {
-        if (!starts_with_word(change + 1, properties[i].name))
-            continue;
-        uint32_t others = target->properties & ~(uint32_t)properties[i].property;
-        target->properties = *change == '+' ? others | properties[i].property : others;
-        return true;
-    }
-    return false;
-}
-
-bool target_named(const char *name, struct target *target)
-{
-    if (!find_cpu(name, target))
-        return false;
-    for (const char *comma = strchr(name, ','); comma; comma = strchr(comma + 1, ','))
-        if (!change_property(comma + 1, target))
-            return false;
-    return true;
-}
-
-const char *target_missing_feature(const struct target *target, const struct target *host)
-{
-    uint64_t missing = target->features & ~host->features;
-    if (!missing)
-        return NULL;
-    int feature = __builtin_ctzll(missing);
-    return feature < TARGET_FEATURE_COUNT ? sources[feature].name : "an unknown feature";
+    return bit < TARGET_FEATURE_COUNT ? sources[bit].name : NULL;
 }
 
 void target_feature_string(const struct target *target, char text[TARGET_FEATURE_STRING_BYTES])

@@ -4,6 +4,8 @@
 #include <cpuid.h>
 #include <string.h>
 
+#include "target/x86/features.h"
+
 uint32_t target_host_vendor_id(void)
 {
     static const struct {

@@ -7,6 +7,8 @@
 
 #include <string.h>
 
+#include "target/x86/features.h"
+
 #define FITTED .operations_per_cycle = 3, .lane_load = 3, .lane_store = 3, .mispredicted_branch = 16
 
 /* znver3. Gathers are microcoded, and `vmaskmovps` to memory takes 12 cycles. */

@@ -1,6 +1,19 @@
 #include "target/vector_unit.h"
 
+#include "target/x86/features.h"
 #include "target/x86/tuning.h"
+
+unsigned target_float_lanes(const struct target *target)
+{
+    if (target_has(target, TARGET_AVX512F))
+        return 16;
+    return target_has(target, TARGET_AVX) ? 8 : 4;
+}
+
+unsigned target_integer_lanes(const struct target *target)
+{
+    return target_has(target, TARGET_AVX2) ? target_float_lanes(target) : 4;
+}
 
 struct vector_unit target_vector_unit(const struct target *target)
 {
@@ -17,6 +30,7 @@ struct vector_unit target_vector_unit(const struct target *target)
         .min_page_bytes = 4096,
         .narrow_rsqrt = {"llvm.x86.sse.rsqrt.ps", 4},
         .wide_rsqrt = {"llvm.x86.sse.rsqrt.ps", 4},
+        .rsqrt_bits = 11,
         .store_fence = "llvm.x86.sse.sfence",
         .tuning = x86_tuning(target),
     };

@@ -47,10 +47,10 @@ static const char *emulate(const struct leg *leg, enum emulator emulator, const 
     }
     if (emulator == EMULATOR_QEMU) {
         report_add_fact(report, "emulator", "qemu-user");
-        report_add_fact(report, "model", leg->qemu_model);
+        report_add_fact(report, "model", text("%.*s", (int)strcspn(leg->qemu_model, ","), leg->qemu_model));
         /* A program that qemu starts runs natively, so the compiler needs a qemu of its own. */
-        return text("env QEMU_CPU=%s,check=off WEFTCL_COMPILER=%s qemu-x86_64 %s smoke --hot", leg->qemu_model,
-                    shell_word(install_private_file("compiler-in-qemu.sh")), tool);
+        return text("env QEMU=%s QEMU_CPU=%s WEFTCL_COMPILER=%s %s %s smoke --hot", target_qemu, leg->qemu_model,
+                    shell_word(install_private_file("compiler-in-qemu.sh")), target_qemu, tool);
     }
     report_add_fact(report, "emulator", "Bochs");
     report_add_fact(report, "model", text("%s%s", leg->bochs.model, leg->bochs.stands_in ? " (stand-in)" : ""));

@@ -10,16 +10,6 @@
 #include "tool/loader.h"
 #include "tool/matrix/leg.h"
 
-static const struct leg legs[] = {
-    {"haswell", "avx2", "haswell", "-hsw", "Haswell", {"corei7_haswell_4770", "", false}},
-    {"broadwell", "avx2", "broadwell", "-bdw", "Broadwell", {"broadwell_ult", "", false}},
-    {"skylake", "avx2", "skylake", "-skl", "Skylake-Client,+clflushopt", {"corei7_skylake_x", "avx512f", true}},
-    {"skylake-sp", "avx512", "skylake-avx512", "-skx", NULL, {"corei7_skylake_x", "", false}},
-    {"cascadelake", "avx512-vnni", "cascadelake", "-clx", NULL, {"corei7_icelake_u", "pku,fsrm", true}},
-};
-
-enum { LEG_COUNT = sizeof legs / sizeof *legs };
-
 static const char *as_json, *junit_path, *sde;
 
 static const char *find_on_path(const char *program)
@@ -36,10 +26,10 @@ static const char *find_on_path(const char *program)
 static const struct leg *find_leg(const char *name)
 {
     const char *known = "";
-    for (size_t i = 0; i < LEG_COUNT; i++) {
-        if (!strcmp(name, legs[i].name))
-            return &legs[i];
-        known = text("%s %s", known, legs[i].name);
+    for (size_t i = 0; i < TARGET_MAX_LEGS && target_legs[i].name; i++) {
+        if (!strcmp(name, target_legs[i].name))
+            return &target_legs[i];
+        known = text("%s %s", known, target_legs[i].name);
     }
     die(EXIT_USAGE, "\"%s\" is not in the matrix; the CPUs are%s", name, known);
 }
@@ -57,7 +47,7 @@ static bool may_be_emulators_fault(const struct report *report)
 
 static void run_on_best_emulator(const struct leg *leg, struct report *report)
 {
-    enum emulator emulator = sde ? EMULATOR_SDE : leg->qemu_model ? EMULATOR_QEMU : EMULATOR_BOCHS;
+    enum emulator emulator = sde && leg->sde_flag ? EMULATOR_SDE : leg->qemu_model ? EMULATOR_QEMU : EMULATOR_BOCHS;
     leg_run(leg, emulator, sde, report);
     if (emulator == EMULATOR_QEMU && may_be_emulators_fault(report)) {
         const char *note = text("repeated in Bochs, because in this qemu %s", report_fact(report, "cpu_fault"));
@@ -104,20 +94,20 @@ static void print_json(const struct report *reports, size_t count, bool passed)
 
 static int run_matrix(char **names)
 {
-    bool chosen[LEG_COUNT] = {0};
+    bool chosen[TARGET_MAX_LEGS] = {0};
     for (char **name = names; *name; name++)
-        chosen[find_leg(*name) - legs] = true;
+        chosen[find_leg(*name) - target_legs] = true;
     if (!sde)
         sde = find_on_path("sde64");
     const char *failure = loader_open();
     if (failure)
         die(EXIT_FAILURE, "%s", failure);
 
-    static struct report reports[LEG_COUNT];
+    static struct report reports[TARGET_MAX_LEGS];
     size_t count = 0, passed = 0;
-    for (size_t i = 0; i < LEG_COUNT; i++) {
+    for (size_t i = 0; i < TARGET_MAX_LEGS && target_legs[i].name; i++) {
         if (chosen[i] || !*names) {
-            run_on_best_emulator(&legs[i], &reports[count]);
+            run_on_best_emulator(&target_legs[i], &reports[count]);
             passed += report_verdict(&reports[count++]) == VERDICT_PASSED;
         }
     }
@@ -135,8 +125,8 @@ static int run_matrix(char **names)
 
 const struct command matrix_command = {
     .name = "matrix",
-    .operands = "[haswell|broadwell|skylake|skylake-sp|cascadelake...]",
-    .summary = "Run `smoke` on emulated CPUs from Haswell to Cascade Lake",
+    .operands = "[CPU...]",
+    .summary = "Run `smoke` on each emulated CPU that a release must work on",
     .flags = {{"sde", "PROGRAM", "Intel SDE; by default sde64 on PATH, or else qemu-user and Bochs", &sde},
               {"json", NULL, "print the results as JSON", &as_json},
               {"junit", "FILE", "also write them as JUnit XML", &junit_path}},
