@@ -18,12 +18,16 @@ instruction_set = {'x86_64': 'x86', 'aarch64': 'aarch64'}.get(host_machine.cpu_f
 assert(instruction_set != '', 'weftcl has no port to ' + host_machine.cpu_family())
 
 source_root = include_directories('src')
-zlib = dependency('zlib')
 threads = dependency('threads')
+windows = host_machine.system() == 'windows'
 
 # The library finds its compiler and plug-ins in this folder beside itself.
-private_libdir = get_option('libdir') / 'weftcl'
+private_libdir = get_option(windows ? 'bindir' : 'libdir') / 'weftcl'
 
 subdir('src')
 subdir('vendors')
-subdir('tests')
+if not windows
+    subdir('tests')
+elif meson.is_cross_build()
+    subdir('tests/windows')
+endif

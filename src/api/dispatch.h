@@ -2,11 +2,8 @@
 #ifndef WEFTCL_API_DISPATCH_H
 #define WEFTCL_API_DISPATCH_H
 
-#ifdef _WIN32
-#define ICD_EXPORT __declspec(dllexport)
-#else
+/* exports.def lists the same functions. */
 #define ICD_EXPORT __attribute__((visibility("default")))
-#endif
 
 extern const void *const dispatch_table;
 

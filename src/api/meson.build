@@ -12,8 +12,10 @@ library_link_args = cc.get_supported_link_arguments(
 
 weftcl_library = shared_library(
     'weftcl', library_sources,
-    dependencies: [abi_dep, opencl_headers, cc.find_library('m')],
+    dependencies: [abi_dep, opencl_headers, cc.find_library('m', required: false)],
+    name_prefix: windows ? '' : 'lib',
     link_args: library_link_args,
+    vs_module_defs: 'exports.def',
     # A tiny launch passes through some forty small functions in a dozen files.
     override_options: ['b_lto=true'],
     install: true)

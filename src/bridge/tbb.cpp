@@ -5,6 +5,8 @@
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/task_arena.h>
 
+#include "os/module.h"
+
 namespace
 {
 
@@ -38,11 +40,9 @@ int enqueue(void *arena, void (*run)())
 
 // The private copies of oneTBB and libstdc++ call this in place of __cxa_atexit, and so are never destroyed. Otherwise
 // an exit() on one thread could destroy what another is still constructing.
-extern "C" __attribute__((visibility("default"))) int
-weftcl___cxa_atexit(void (*)(void *), void *, void *) // NOLINT(bugprone-reserved-identifier)
+extern "C" OS_EXPORT int weftcl___cxa_atexit(void (*)(void *), void *, void *) // NOLINT(bugprone-reserved-identifier)
 {
     return 0;
 }
 
-extern "C" __attribute__((visibility("default")))
-const tbb_bridge weftcl_tbb_bridge = {worker_limit, create_arena, enqueue};
+extern "C" OS_EXPORT const tbb_bridge weftcl_tbb_bridge = {worker_limit, create_arena, enqueue};

@@ -8,13 +8,6 @@ extern "C" {
 
 #define TBB_BRIDGE_SYMBOL "weftcl_tbb_bridge"
 
-/* Every oneTBB since 2021.1 has this name, and the functions that the plug-in calls. */
-#ifdef _WIN32
-#define TBB_LIBRARY_NAME "tbb12.dll"
-#else
-#define TBB_LIBRARY_NAME "libtbb.so.12"
-#endif
-
 struct tbb_bridge {
     /* The worker threads that oneTBB allows this process. */
     unsigned (*worker_limit)(void);

@@ -14,6 +14,20 @@ llvm_shared = declare_dependency(
     dependencies: llvm_headers,
     link_args: ['-L' + llvm_libdir, '-Wl,-rpath,' + llvm_libdir, '-lLLVM'])
 
+# Windows has no shared LLVM.
+if windows
+    llvm_system_libraries = ['-lversion']
+    foreach library : run_command(llvm_config, '--link-static', '--system-libs', check: true).stdout().split()
+        llvm_system_libraries += library.startswith('-l') ? library : '-l' + import('fs').stem(library)
+    endforeach
+    llvm_headers = declare_dependency(
+        dependencies: llvm_headers, compile_args: ['-DLLVM_BUILD_STATIC', '-DCLANG_BUILD_STATIC'])
+    llvm_shared = declare_dependency(
+        dependencies: llvm_headers,
+        link_args: ['-L' + llvm_libdir, llvm_system_libraries,
+                    run_command(llvm_config, '--link-static', '--libs', check: true).stdout().split()])
+endif
+
 compiler_sources = []
 compiler_dependencies = []
 # Each folder includes only those before it.

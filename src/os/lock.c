@@ -35,6 +35,8 @@ __attribute__((noinline)) static void await_lock(struct os_lock *lock)
         if (atomic_load_explicit(&lock->state, memory_order_relaxed) == FREE && try_lock(lock))
             return;
     }
+    if (os_others_were_killed())
+        return;
     unsigned contended = held_here | CONTENDED;
     while ((atomic_exchange_explicit(&lock->state, contended, memory_order_acquire) | CONTENDED) == contended)
         os_wait(&lock->state, contended);

@@ -5,12 +5,17 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* Every oneTBB since 2021.1 has the same name, and the functions that the plug-in calls. */
 #ifdef _WIN32
+#define OS_TBB_NAME "tbb12.dll"
 #define OS_PROGRAM_SUFFIX ".exe"
 #define OS_MODULE_SUFFIX ".dll"
+#define OS_EXPORT __declspec(dllexport)
 #else
+#define OS_TBB_NAME "libtbb.so.12"
 #define OS_PROGRAM_SUFFIX ""
 #define OS_MODULE_SUFFIX ".so"
+#define OS_EXPORT __attribute__((visibility("default")))
 #endif
 
 /* The real, absolute folder of the library or program that holds this code, or NULL. For free(). */

@@ -12,6 +12,8 @@ bool os_thread_start(void (*run)(void *), void *argument, const char *name, size
 /* Makes a call during which any thread that is started takes none of them either. */
 void os_call_without_signals(void (*call)(void *), void *argument);
 uint64_t os_thread_id(void);
+/* Windows ends every other thread, wherever it is, before a library's exit handlers run. */
+bool os_others_were_killed(void);
 void os_thread_yield(void);
 void os_thread_sleep(unsigned milliseconds);
 

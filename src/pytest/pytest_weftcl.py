@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import ctypes
 import os
+import sys
 import time
 from collections.abc import Generator
 from typing import Any
@@ -17,11 +18,23 @@ IDLE_PATIENCE_SECONDS = 1
 BUSY_PATIENCE_SECONDS = 60
 
 
+def loaded_library() -> ctypes.CDLL:
+    """Never loads one."""
+    if sys.platform == "win32":
+        find = ctypes.WinDLL("kernel32").GetModuleHandleW
+        find.restype = ctypes.c_void_p
+        handle = find("weftcl.dll") or find("intelocl64.dll")
+        if not handle:
+            raise OSError("weftcl is not loaded")
+        return ctypes.CDLL("weftcl.dll", handle=handle)
+    return ctypes.CDLL("libweftcl.so", mode=os.RTLD_NOLOAD)
+
+
 class Checker:
     """The library's side, once something else has loaded it."""
 
     def __init__(self) -> None:
-        find = ctypes.CDLL("libweftcl.so", mode=os.RTLD_NOLOAD).clGetExtensionFunctionAddress
+        find = loaded_library().clGetExtensionFunctionAddress
         find.restype = ctypes.c_void_p
         count = ctypes.POINTER(ctypes.c_uint)
         addresses = find(b"weftclCheckActivity"), find(b"weftclTakeFinding")

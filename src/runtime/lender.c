@@ -72,7 +72,7 @@ static const struct tbb_bridge *load_plugin(const char *name)
 static const struct tbb_bridge *join_host(void)
 {
     /* A oneTBB that came through a fork may count on threads that stayed behind in the parent. */
-    if (!os_module_keep_loaded(TBB_LIBRARY_NAME) || os_process_is_fork())
+    if (!os_module_keep_loaded(OS_TBB_NAME) || os_process_is_fork())
         return NULL;
     /* Later exit handlers run first, and this oneTBB's may be later than the one of lender_start(). */
     return watch_exit() ? load_plugin("libweftcl-host-tbb" OS_MODULE_SUFFIX) : NULL;

@@ -29,7 +29,7 @@ static struct usage measure(const char *folder)
 {
     struct usage usage = {0};
     if (folder && !cache_list(folder, count_entry, &usage) && errno != ENOENT)
-        die(EXIT_FAILURE, "cannot read %s: %m", folder);
+        die(EXIT_FAILURE, "cannot read %s: %s", folder, cause_of_failure());
     return usage;
 }
 

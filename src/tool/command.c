@@ -1,10 +1,14 @@
 #include "tool/command.h"
 
+#include <errno.h>
 #include <getopt.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "os/file.h"
+#include "os/path.h"
 
 void die(int status, const char *format, ...)
 {
@@ -27,6 +31,19 @@ char *text(const char *format, ...)
     if (length < 0)
         die(EXIT_FAILURE, "out of memory");
     return result;
+}
+
+char *folder_of(const char *path)
+{
+    int length = (int)(os_path_name(path) - path);
+    while (length > 1 && os_path_is_separator(path[length - 1]))
+        length--;
+    return length ? text("%.*s", length, path) : text(".");
+}
+
+bool exists(const char *path)
+{
+    return os_file_info(path, &(struct os_file_info){0});
 }
 
 char *shell_word(const char *word)
@@ -71,4 +88,9 @@ int command_run(const struct command *command, int count, char **words)
     if (optind < count && !command->operands)
         die(EXIT_USAGE, "%s does not take \"%s\"; see `%s --help`", command->name, words[optind], words[0]);
     return command->run(words + optind);
+}
+
+const char *cause_of_failure(void)
+{
+    return strerror(errno);
 }

@@ -40,7 +40,13 @@ __attribute__((format(printf, 2, 3))) _Noreturn void die(int status, const char 
 /* The tool is short-lived, so nobody frees the result. */
 __attribute__((format(printf, 1, 2))) char *text(const char *format, ...);
 
+char *folder_of(const char *path);
+bool exists(const char *path);
+
 /* One word that a POSIX shell reads back unchanged. */
 char *shell_word(const char *word);
+
+/* What errno says. */
+const char *cause_of_failure(void);
 
 #endif

@@ -7,11 +7,12 @@
 
 #include <stdio.h>
 
+#include "os/module.h"
 #include "tool/report.h"
 
-#define JUNIT_PLUGIN "libweftcl-junit.so"
+#define JUNIT_PLUGIN "libweftcl-junit" OS_MODULE_SUFFIX
 
 /* False if the file cannot be written. */
-__attribute__((visibility("default"))) bool junit_write(FILE *file, const struct report *reports, size_t count);
+OS_EXPORT bool junit_write(FILE *file, const struct report *reports, size_t count);
 
 #endif

@@ -5,10 +5,9 @@
 
 #include "os/module.h"
 #include "os/path.h"
+#include "os/registry.h"
 #include "tool/command.h"
 #include "tool/install.h"
-
-#define LOADER_NAME "libOpenCL.so.1"
 
 enum { MAX_PLATFORMS = 64 };
 
@@ -21,11 +20,11 @@ static void *load_first(void)
     const char *chosen = getenv("WEFTCL_LOADER");
     if (chosen && *chosen)
         return os_module_load(chosen);
-    void *module = os_module_load(install_beside_library(LOADER_NAME));
+    void *module = os_module_load(install_beside_library(OS_LOADER_NAME));
     if (!module)
-        module = os_module_load(LOADER_NAME);
+        module = os_module_load(OS_LOADER_NAME);
     loader.bundled = !module;
-    return module ? module : os_module_load(install_private_file("loader/" LOADER_NAME));
+    return module ? module : os_module_load(install_private_file("loader/" OS_LOADER_NAME));
 }
 
 const char *loader_open(void)
@@ -52,6 +51,14 @@ const char *loader_open(void)
     return NULL;
 }
 
+static bool is_weftcl(const char *library)
+{
+    const char *name = os_path_name(library);
+    /* The zip has a copy under the name of Intel's library, where the tarball has a link. */
+    return !strncmp(name, LIBRARY_NAME, strlen(LIBRARY_NAME)) ||
+           (!strcmp(name, "intelocl64.dll") && exists(text("%s/%s", folder_of(library), LIBRARY_NAME)));
+}
+
 const char *loader_weftcl(const char *preferred, cl_platform_id *platform)
 {
     cl_platform_id platforms[MAX_PLATFORMS];
@@ -63,7 +70,7 @@ const char *loader_weftcl(const char *preferred, cl_platform_id *platform)
     for (cl_uint i = 0; i < count && i < MAX_PLATFORMS; i++) {
         /* Every handle starts with its driver's dispatch table, which tells the file that it came from. */
         const char *library = os_path_of_address(*(void **)platforms[i]);
-        if (!library || !strstr(library, "/" LIBRARY_NAME))
+        if (!library || !is_weftcl(library))
             continue;
         *platform = platforms[i];
         if (!strcmp(library, preferred))

@@ -7,17 +7,8 @@
 #include "tool/command.h"
 
 static const struct command *const commands[] = {
-    &register_command,
-    &unregister_command,
-#ifndef _WIN32
-    &env_command,
-    &doctor_command,
-    &smoke_command,
-    &matrix_command,
-    &cache_command,
-    &compile_command,
-#endif
-    NULL,
+    &register_command, &unregister_command, &env_command, &doctor_command, &smoke_command, &matrix_command,
+    &cache_command,    &compile_command,    NULL,
 };
 
 static void print_usage(FILE *stream)

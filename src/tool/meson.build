@@ -1,4 +1,3 @@
-windows = host_machine.system() == 'windows'
 fs = import('fs')
 libdir_from_bindir = windows ? '.' : fs.relative_to(get_option('libdir'), get_option('bindir'))
 tool_arguments = [
@@ -6,20 +5,21 @@ tool_arguments = [
     '-DLIBRARY_NAME="@0@"'.format(fs.name(weftcl_library.full_path())),
 ]
 
-tool_sources = files('command.c', 'install.c', 'main.c', 'register.c')
-if windows
-    tool_sources += import('windows').compile_resources('windows.rc')
-else
-    tool_sources += settings_sources + files(
-        'cache.c', 'clients.c', 'compile.c', 'doctor.c', 'env.c', 'json.c', 'loader.c', 'report.c',
-        'matrix/leg.c', 'matrix/matrix.c',
-        'smoke/arithmetic.c', 'smoke/device.c', 'smoke/groups.c', 'smoke/memory.c', 'smoke/smoke.c',
-        '../runtime/program/cache_folder.c')
+tool_sources = os_program_sources + settings_sources + files(
+    'cache.c', 'clients.c', 'command.c', 'compile.c', 'doctor.c', 'env.c', 'install.c', 'json.c', 'loader.c', 'main.c',
+    'register.c', 'report.c', 'shell.c',
+    'smoke/arithmetic.c', 'smoke/device.c', 'smoke/groups.c', 'smoke/memory.c', 'smoke/smoke.c',
+    '../runtime/program/cache_folder.c')
 
-    junit = shared_module(
-        'weftcl-junit', 'junit.c', 'command.c',
-        include_directories: source_root, dependencies: dependency('libxml-2.0', include_type: 'system'),
-        install: true, install_dir: private_libdir)
+junit = shared_module(
+    'weftcl-junit', 'junit.c', 'command.c',
+    dependencies: [os_dep, os_program_dependencies, dependency('libxml-2.0', include_type: 'system')],
+    name_prefix: 'lib', install: true, install_dir: private_libdir)
+
+if windows
+    tool_sources += files('matrix/unavailable.c')
+else
+    tool_sources += files('matrix/leg.c', 'matrix/matrix.c')
     modules = [junit.full_path()]
     foreach name, source : matrix_modules
         modules += shared_module(name, source, name_prefix: '', install: true, install_dir: private_libdir).full_path()
@@ -36,5 +36,6 @@ endif
 
 executable(
     'weftcl', tool_sources,
-    c_args: tool_arguments, dependencies: [abi_dep, opencl_headers, cc.find_library('m', required: false)],
+    c_args: tool_arguments,
+    dependencies: [abi_dep, opencl_headers, os_program_dependencies, cc.find_library('m', required: false)],
     install: true)

@@ -38,10 +38,8 @@ static int run_register(char **operands)
 {
     (void)operands;
     const char *folder = chosen_folder(), *library = install_library();
-#if OS_HAS_REGISTRY
     if (!folder)
         return report(os_registry_set_driver(LIBRARY_NAME, library), "register", "HKLM\\" OS_REGISTRY_VENDORS);
-#endif
     if (strchr(library, '\n'))
         die(EXIT_FAILURE, "%s has a line break, which no .icd file can hold; move the install", library);
     const char *entry = text("%s/%s", folder, ICD_FILE_NAME), *line = text("%s\n", library);
@@ -54,10 +52,8 @@ static int run_unregister(char **operands)
 {
     (void)operands;
     const char *folder = chosen_folder();
-#if OS_HAS_REGISTRY
     if (!folder)
         return report(os_registry_set_driver(LIBRARY_NAME, NULL), "unregister", "HKLM\\" OS_REGISTRY_VENDORS);
-#endif
     const char *entry = text("%s/%s", folder, ICD_FILE_NAME);
     bool removed = os_file_remove(entry);
     if (removed || errno != ENOENT)

@@ -103,5 +103,5 @@ void report_write_junit(const char *path, const struct report *reports, size_t c
         die(EXIT_FAILURE, "cannot write %s: %s; install weftcl again", path, os_module_error());
     FILE *file = fopen(path, "w");
     if (!file || !write_xml(file, reports, count) || ferror(file) || fclose(file) != 0)
-        die(EXIT_FAILURE, "cannot write %s: %m", path);
+        die(EXIT_FAILURE, "cannot write %s: %s", path, cause_of_failure());
 }

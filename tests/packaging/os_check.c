@@ -87,7 +87,7 @@ static void check_threads(void)
 
 static int echo(const char *word)
 {
-    struct os_channel parent;
+    struct os_channel parent = {0};
     assert(!strcmp(word, awkward_word) && os_parent_channel(&parent));
     assert(os_channel_receive(parent, message, sizeof message, OS_NO_DEADLINE) == OS_TRANSFERRED);
     assert(os_channel_send(parent, message, sizeof message, OS_NO_DEADLINE) == OS_TRANSFERRED);

@@ -22,7 +22,7 @@ def test_it_says_what_pyopencl_gets(tmp_path):
     assert f"create_some_context() gets weftcl, {device().name}" in weftcl("doctor", cwd=tmp_path).stdout
     text = problems({"WEFTCL_PYTHON": None, "PYOPENCL_CTX": "nvidia"})[1]
     assert "PyOpenCL: create_some_context() gets no device" in text
-    assert "export PYOPENCL_CTX=weftcl" in text
+    assert "export PYOPENCL_CTX='weftcl'" in text
 
 
 @pytest.mark.parametrize(

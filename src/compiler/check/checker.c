@@ -7,6 +7,7 @@
 #include "bridge/support.h"
 #include "compiler/ir/emit.h"
 #include "compiler/ir/module.h"
+#include "os/path.h"
 
 struct source_line {
     const char *start;
@@ -136,7 +137,7 @@ static struct source_file *source_file_of(struct checker *checker, LLVMMetadataR
 
     const char *path = file_text(arena, file, LLVMDIFileGetFilename);
     const char *directory = file_text(arena, file, LLVMDIFileGetDirectory);
-    if (*directory == '/' && *path != '/' && *path != '<')
+    if (os_path_is_absolute(directory) && !os_path_is_absolute(path) && *path != '<')
         path = arena_format(arena, "%s/%s", directory, path);
     source->path = check_string(checker, path, strlen(path));
 

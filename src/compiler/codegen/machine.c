@@ -109,6 +109,10 @@ struct bytes machine_emit(struct pass *pass, LLVMModuleRef module, LLVMCodeGenFi
     FOR_FUNCTIONS (function, module)
         if (level == LLVMCodeGenLevelNone && !LLVMIsDeclaration(function))
             split_long_blocks(function);
+    /* Windows may overwrite what lies below the stack pointer. One rule everywhere keeps the code the same. */
+    FOR_FUNCTIONS (function, module)
+        if (!LLVMIsDeclaration(function))
+            add_attribute(pass, function, LLVMAttributeFunctionIndex, "noredzone", 0);
     char *message;
     LLVMMemoryBufferRef buffer;
     if (!LLVMTargetMachineEmitToMemoryBuffer(machine_at(level), module, type, &message, &buffer))

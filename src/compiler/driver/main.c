@@ -1,9 +1,9 @@
-#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "compiler/codegen/machine.h"
 #include "compiler/driver/modes.h"
+#include "os/program.h"
 #include "os/thread.h"
 
 /* Clang recurses once for each term of a long expression. */
@@ -24,11 +24,8 @@ static void run(void *argument)
 
 int main(int argc, char **argv)
 {
-    /* One heap that grows in large steps and is kept between requests: a fresh page costs more than filling it. */
-    mallopt(M_ARENA_MAX, 1);
-    mallopt(M_TOP_PAD, 8 << 20);
-    mallopt(M_MMAP_THRESHOLD, 32 << 20);
-    mallopt(M_TRIM_THRESHOLD, 64 << 20);
+    /* A fresh page costs more than filling it. */
+    os_heap_retain();
     machine_initialize();
 
     struct arguments arguments = {argc, argv};

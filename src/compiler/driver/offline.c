@@ -18,6 +18,7 @@
 #include "compiler/ir/module.h"
 #include "compiler/ir/registry.h"
 #include "os/file.h"
+#include "os/program.h"
 
 struct offline {
     struct command_line line;
@@ -192,6 +193,7 @@ static bool write_output(const struct offline *offline)
         return complain("collect", "the output");
     if (!output.size)
         return true;
+    os_output_unbuffer();
     /* In place, because the path may be a device, a pipe or a link. */
     FILE *file = path ? fopen(path, "wb") : stdout;
     bool is_written = file && fwrite(output.data, 1, output.size, file) == output.size;

@@ -5,9 +5,7 @@
 #include "compiler/ir/module.h"
 #include "compiler/ir/walk.h"
 
-/* The linker marks the ends of the section. */
-extern const struct named_pass first_pass[] __asm__("__start_weft_passes");
-extern const struct named_pass end_pass[] __asm__("__stop_weft_passes");
+OS_SECTION_ENDS(weft_passes, struct named_pass, first_pass, end_pass);
 
 static bool run_on_functions(struct pass *pass, const struct named_pass *named)
 {

@@ -3,6 +3,7 @@
 #define WEFTCL_COMPILER_IR_REGISTRY_H
 
 #include "compiler/ir/item.h"
+#include "os/section.h"
 
 /* Has one of the functions. */
 struct named_pass {
@@ -14,9 +15,8 @@ struct named_pass {
 };
 
 /* At file scope, in any file of the compiler: NAMED_PASS(division, .on_module = lower_division); */
-#define NAMED_PASS(label, ...)                                                                             \
-    __attribute__((used, retain, section("weft_passes"))) static const struct named_pass named_##label = { \
-        .name = #label, __VA_ARGS__}
+#define NAMED_PASS(label, ...) \
+    OS_IN_SECTION(weft_passes) static const struct named_pass named_##label = {.name = #label, __VA_ARGS__}
 
 /* Returns whether the pass says that it changed something. A name that is not ours is taken for one of LLVM's. */
 bool run_named_pass(struct pass *pass, const char *name);

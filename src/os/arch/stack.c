@@ -10,6 +10,7 @@
 struct arch_stack {
 #ifdef _WIN32
     /* Stack probes and exceptions read these from the thread's environment block. */
+    void *reserved; /* as `bottom`, but with the pages that are not committed yet */
     void *bottom;
     void *top;
 #endif
@@ -24,12 +25,12 @@ __attribute__((naked)) KERNEL_CALL void arch_stack_switch(UNUSED struct arch_sta
 {
     __asm__("push %rbp; push %rbx; push %r12; push %r13; push %r14; push %r15\n"
 #ifdef _WIN32
-            "pushq %gs:8; pushq %gs:16\n"
+            "pushq %gs:8; pushq %gs:16; pushq %gs:0x1478\n"
 #endif
             "mov %rsp, (%rdi)\n"
             "mov %rsi, %rsp\n"
 #ifdef _WIN32
-            "popq %gs:16; popq %gs:8\n"
+            "popq %gs:0x1478; popq %gs:16; popq %gs:8\n"
 #endif
             "pop %r15; pop %r14; pop %r13; pop %r12; pop %rbx; pop %rbp\n"
             "ret");
@@ -90,7 +91,7 @@ struct arch_stack *arch_stack_prepare(UNUSED void *bottom, void *top, void(KERNE
     struct arch_stack *stack = (struct arch_stack *)((char *)top - (uintptr_t)top % STACK_ALIGNMENT) - 1;
     *stack = (struct arch_stack){.run = (void *)run, .state = state, .return_address = (void *)begin};
 #ifdef _WIN32
-    stack->bottom = bottom;
+    stack->reserved = stack->bottom = bottom;
     stack->top = top;
 #endif
     return stack;

@@ -1,5 +1,8 @@
 #include "os/arch/arch.h"
 
+/* Windows must be told of a stack, as arch_stack_switch() does. */
+#ifndef _WIN32
+
 /* For the System V calling convention. The frame pointer lets a debugger find its way back. */
 __attribute__((naked)) void arch_call_on_stack(__attribute__((unused)) void *state,
                                                __attribute__((unused)) void (*function)(void *),
@@ -17,3 +20,5 @@ __attribute__((naked)) void arch_call_on_stack(__attribute__((unused)) void *sta
             ".cfi_def_cfa %rsp, 8\n"
             "ret");
 }
+
+#endif

@@ -17,3 +17,8 @@ char *os_path_of_address(const void *address)
     errno = EFAULT;
     return NULL;
 }
+
+bool os_path_is_absolute(const char *path)
+{
+    return *path == '/';
+}

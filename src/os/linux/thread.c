@@ -72,6 +72,11 @@ uint64_t os_thread_id(void)
     return (uint64_t)syscall(SYS_gettid);
 }
 
+bool os_others_were_killed(void)
+{
+    return false;
+}
+
 void os_thread_yield(void)
 {
     sched_yield();

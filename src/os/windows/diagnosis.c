@@ -29,7 +29,7 @@ void os_judge_at_exit(bool (*has_failed)(void))
 FILE *os_file_open_exclusively(const char *path)
 {
     int file =
-        _wsopen(wide(path).text, _O_RDWR | _O_CREAT | _O_BINARY | _O_NOINHERIT, _SH_DENYNO, _S_IREAD | _S_IWRITE);
+        _wsopen(wide_path(path).text, _O_RDWR | _O_CREAT | _O_BINARY | _O_NOINHERIT, _SH_DENYNO, _S_IREAD | _S_IWRITE);
     if (file < 0)
         return NULL;
     OVERLAPPED start = {0};

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "os/path.h"
 #include "os/windows/win32.h"
 
 #include <aclapi.h>
@@ -28,15 +29,16 @@ char *os_current_folder(void)
 
 char *os_cache_folder(void)
 {
-    const wchar_t *folder = _wgetenv(L"LOCALAPPDATA");
-    return folder && *folder ? narrow(folder) : NULL;
+    const char *folder = getenv("LOCALAPPDATA");
+    return folder && os_path_is_absolute(folder) ? strdup(folder) : NULL;
 }
 
 /* The system and the administrators can do anything anyway, as root can. */
 static bool is_trusted(PSID trustee, PSID user)
 {
     return EqualSid(trustee, user) || IsWellKnownSid(trustee, WinLocalSystemSid) ||
-           IsWellKnownSid(trustee, WinBuiltinAdministratorsSid) || IsWellKnownSid(trustee, WinCreatorOwnerSid);
+           IsWellKnownSid(trustee, WinBuiltinAdministratorsSid) || IsWellKnownSid(trustee, WinCreatorOwnerSid) ||
+           IsWellKnownSid(trustee, WinCreatorOwnerRightsSid);
 }
 
 static bool only_trusted_can_write(ACL *list, PSID user)
@@ -75,7 +77,7 @@ static bool is_private(const wchar_t *path)
 
 bool os_file_info(const char *path, struct os_file_info *info)
 {
-    struct wide name = wide(path);
+    struct wide name = wide_path(path);
     WIN32_FILE_ATTRIBUTE_DATA file;
     if (!win32_result(GetFileAttributesExW(name.text, GetFileExInfoStandard, &file)))
         return false;
@@ -91,7 +93,7 @@ bool os_file_info(const char *path, struct os_file_info *info)
 
 size_t os_file_read_head(const char *path, void *data, size_t size)
 {
-    FILE *file = _wfopen(wide(path).text, L"rbN");
+    FILE *file = _wfopen(wide_path(path).text, L"rbN");
     if (!file)
         return 0;
     size_t count = fread(data, 1, size, file);
@@ -101,7 +103,7 @@ size_t os_file_read_head(const char *path, void *data, size_t size)
 
 char *os_file_read(const char *path, size_t *size)
 {
-    FILE *file = _wfopen(wide(path).text, L"rbN");
+    FILE *file = _wfopen(wide_path(path).text, L"rbN");
     if (!file)
         return NULL;
     int64_t length = _fseeki64(file, 0, SEEK_END) == 0 ? _ftelli64(file) : -1;
@@ -126,7 +128,7 @@ char *os_file_read_private(const char *path, size_t *size)
 
 FILE *os_file_append(const char *path)
 {
-    struct wide name = wide(path);
+    struct wide name = wide_path(path);
     DWORD attributes = GetFileAttributesW(name.text);
     bool refused =
         attributes != INVALID_FILE_ATTRIBUTES && (attributes & FILE_ATTRIBUTE_REPARSE_POINT || !is_private(name.text));
@@ -135,7 +137,7 @@ FILE *os_file_append(const char *path)
 
 FILE *os_file_create(const char *path)
 {
-    return _wfopen(wide(path).text, L"wbN");
+    return _wfopen(wide_path(path).text, L"wbN");
 }
 
 bool os_file_replace(const char *path, const void *data, size_t size, enum os_audience audience)
@@ -149,15 +151,15 @@ bool os_file_replace(const char *path, const void *data, size_t size, enum os_au
         return false;
     bool written = fwrite(data, 1, size, file) == size;
     if (fclose(file) == 0 && written &&
-        win32_result(MoveFileExW(wide(temporary).text, wide(path).text, MOVEFILE_REPLACE_EXISTING)))
+        win32_result(MoveFileExW(wide_path(temporary).text, wide_path(path).text, MOVEFILE_REPLACE_EXISTING)))
         return true;
-    DeleteFileW(wide(temporary).text);
+    DeleteFileW(wide_path(temporary).text);
     return false;
 }
 
 bool os_file_touch(const char *path)
 {
-    HANDLE file = CreateFileW(wide(path).text, FILE_WRITE_ATTRIBUTES, SHARE_ALL, NULL, OPEN_EXISTING, 0, NULL);
+    HANDLE file = CreateFileW(wide_path(path).text, FILE_WRITE_ATTRIBUTES, SHARE_ALL, NULL, OPEN_EXISTING, 0, NULL);
     if (!win32_result(file != INVALID_HANDLE_VALUE))
         return false;
     FILETIME now;
@@ -175,14 +177,14 @@ static bool is_folder(const wchar_t *path)
 
 bool os_file_remove(const char *path)
 {
-    struct wide name = wide(path);
+    struct wide name = wide_path(path);
     return win32_result(is_folder(name.text) ? RemoveDirectoryW(name.text) : DeleteFileW(name.text));
 }
 
 bool os_folder_create(const char *path, enum os_audience audience)
 {
     (void)audience;
-    struct wide name = wide(path);
+    struct wide name = wide_path(path);
     /* A drive or a server cannot be created, so only the last step's failure counts. */
     for (wchar_t *separator = name.text; (separator = wcspbrk(separator, L"/\\"));) {
         *separator = 0;
@@ -197,7 +199,7 @@ bool os_folder_list(const char *path, void (*visit)(void *state, const char *nam
     char pattern[WIDE_PATH_LENGTH];
     snprintf(pattern, sizeof pattern, "%s\\*", path);
     WIN32_FIND_DATAW entry;
-    HANDLE search = FindFirstFileW(wide(pattern).text, &entry);
+    HANDLE search = FindFirstFileW(wide_path(pattern).text, &entry);
     if (!win32_result(search != INVALID_HANDLE_VALUE))
         return false;
     do {

@@ -1,10 +1,24 @@
 #include "os/module.h"
 
 #include <stdatomic.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "os/path.h"
 #include "os/windows/win32.h"
+
+static _Thread_local char last_error[1024];
+
+static void record_error(const char *name)
+{
+    DWORD error = GetLastError();
+    DWORD one_line = FORMAT_MESSAGE_FROM_SYSTEM | FORMAT_MESSAGE_IGNORE_INSERTS | FORMAT_MESSAGE_MAX_WIDTH_MASK;
+    wchar_t message[256] = L"";
+    FormatMessageW(one_line, NULL, error, 0, message, ARRAYSIZE(message), NULL);
+    char *cause = narrow(message);
+    snprintf(last_error, sizeof last_error, "%s: %s(error %lu)", name, cause ? cause : "", error);
+    free(cause);
+}
 
 char *os_module_folder(void)
 {
@@ -17,15 +31,30 @@ char *os_module_folder(void)
 
 void *os_module_load(const char *path)
 {
-    /* The module's own folder comes first, and the current folder is never searched. */
-    DWORD search = LOAD_LIBRARY_SEARCH_DEFAULT_DIRS | (strpbrk(path, "/\\") ? LOAD_LIBRARY_SEARCH_DLL_LOAD_DIR : 0);
-    return LoadLibraryExW(wide(path).text, NULL, search);
+    /* The module's own folder comes first, and the current folder is never searched. No dialog box reports a fault. */
+    DWORD search = LOAD_LIBRARY_SEARCH_DEFAULT_DIRS, mode;
+    SetThreadErrorMode(SEM_FAILCRITICALERRORS, &mode);
+    HMODULE module = strpbrk(path, OS_PATH_SEPARATORS)
+                         ? LoadLibraryExW(wide_path(path).text, NULL, search | LOAD_LIBRARY_SEARCH_DLL_LOAD_DIR)
+                         : LoadLibraryExW(wide(path).text, NULL, search);
+    if (!module)
+        record_error(path);
+    SetThreadErrorMode(mode, NULL);
+    return module;
 }
 
 bool os_module_keep_loaded(const char *name)
 {
     HMODULE module;
     return GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_PIN, wide(name).text, &module);
+}
+
+/* Threads outlive the ICD loader's FreeLibrary(). */
+__attribute__((constructor)) static void stay_loaded(void)
+{
+    static const wchar_t anchor = 0;
+    HMODULE module;
+    GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_PIN | GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS, &anchor, &module);
 }
 
 uint64_t os_module_unloads(void)
@@ -37,12 +66,13 @@ uint64_t os_module_unloads(void)
 
 void *os_module_symbol(void *module, const char *name)
 {
-    return (void *)GetProcAddress(module, name);
+    void *address = (void *)GetProcAddress(module, name);
+    if (!address)
+        record_error(name);
+    return address;
 }
 
 const char *os_module_error(void)
 {
-    static _Thread_local char message[256];
-    DWORD one_line = FORMAT_MESSAGE_FROM_SYSTEM | FORMAT_MESSAGE_IGNORE_INSERTS | FORMAT_MESSAGE_MAX_WIDTH_MASK;
-    return FormatMessageA(one_line, NULL, GetLastError(), 0, message, sizeof message, NULL) ? message : "unknown error";
+    return last_error;
 }

@@ -1,25 +1,13 @@
 /* The channel is a named pipe, since anonymous ones go one way and cannot time out. The child has it as its input. */
 #include "os/process.h"
 
-#include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "os/clock.h"
-#include "os/lock.h"
-#include "os/windows/win32.h"
+#include "os/windows/spawn.h"
 
 enum { PIPE_BUFFER_BYTES = 1 << 16, MAX_TRANSFER_BYTES = 1 << 30 };
-
-/* Every child joins this job, which ends them when this process's handle to it closes. */
-static HANDLE children;
-
-static void create_job(void)
-{
-    JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits = {.BasicLimitInformation.LimitFlags =
-                                                       JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE};
-    children = CreateJobObjectW(NULL, NULL);
-    SetInformationJobObject(children, JobObjectExtendedLimitInformation, &limits, sizeof limits);
-}
 
 uint64_t os_process_id(void)
 {
@@ -39,62 +27,11 @@ static bool create_channel(HANDLE *ours, HANDLE *theirs)
                              PIPE_REJECT_REMOTE_CLIENTS, 1, PIPE_BUFFER_BYTES, PIPE_BUFFER_BYTES, 0, NULL);
     if (!win32_result(*ours != INVALID_HANDLE_VALUE))
         return false;
-    SECURITY_ATTRIBUTES inherited = {sizeof inherited, NULL, TRUE};
-    *theirs = CreateFileW(name, GENERIC_READ | GENERIC_WRITE, 0, &inherited, OPEN_EXISTING, FILE_FLAG_OVERLAPPED, NULL);
+    *theirs = CreateFileW(name, GENERIC_READ | GENERIC_WRITE, 0, NULL, OPEN_EXISTING, FILE_FLAG_OVERLAPPED, NULL);
     if (win32_result(*theirs != INVALID_HANDLE_VALUE))
         return true;
     CloseHandle(*ours);
     return false;
-}
-
-/* Quotes each word as the C runtime undoes it: only backslashes before a quote are doubled. */
-static bool join_arguments(const char *const *arguments, char line[WIDE_PATH_LENGTH])
-{
-    size_t length = 0;
-    for (; *arguments; arguments++) {
-        if (length + 2 * strlen(*arguments) + 4 > WIDE_PATH_LENGTH) {
-            errno = E2BIG;
-            return false;
-        }
-        line[length++] = '"';
-        for (const char *c = *arguments; *c; c++) {
-            char after_backslashes = c[strspn(c, "\\")];
-            if (after_backslashes == '"' || after_backslashes == '\0')
-                line[length++] = '\\';
-            line[length++] = *c;
-        }
-        line[length++] = '"';
-        line[length++] = ' ';
-    }
-    line[length] = '\0';
-    return true;
-}
-
-static bool spawn(const char *program, const char *line, HANDLE channel, PROCESS_INFORMATION *child)
-{
-    HANDLE self = GetCurrentProcess(), inherited[2] = {channel, NULL};
-    bool has_errors =
-        DuplicateHandle(self, GetStdHandle(STD_ERROR_HANDLE), self, &inherited[1], 0, TRUE, DUPLICATE_SAME_ACCESS);
-    void *attributes[32];
-    SIZE_T size = sizeof attributes;
-    STARTUPINFOEXW start = {
-        .StartupInfo = {.cb = sizeof start,
-                        .dwFlags = STARTF_USESTDHANDLES,
-                        .hStdInput = channel,
-                        .hStdOutput = inherited[1],
-                        .hStdError = inherited[1]},
-        .lpAttributeList = (LPPROC_THREAD_ATTRIBUTE_LIST)attributes,
-    };
-    DWORD flags = EXTENDED_STARTUPINFO_PRESENT | CREATE_SUSPENDED | CREATE_NEW_PROCESS_GROUP | CREATE_NO_WINDOW;
-    struct wide writable_line = wide(line);
-    bool started = win32_result(InitializeProcThreadAttributeList(start.lpAttributeList, 1, 0, &size) &&
-                                UpdateProcThreadAttribute(start.lpAttributeList, 0, PROC_THREAD_ATTRIBUTE_HANDLE_LIST,
-                                                          inherited, (1 + has_errors) * sizeof(HANDLE), NULL, NULL) &&
-                                CreateProcessW(wide(program).text, writable_line.text, NULL, NULL, TRUE, flags, NULL,
-                                               NULL, &start.StartupInfo, child));
-    if (has_errors)
-        CloseHandle(inherited[1]);
-    return started;
 }
 
 bool os_process_start(struct os_process *process, const char *private_folder, const char *const *arguments,
@@ -102,23 +39,19 @@ bool os_process_start(struct os_process *process, const char *private_folder, co
 {
     (void)private_folder;
     (void)failed_program;
-    char line[WIDE_PATH_LENGTH];
     HANDLE ours, theirs;
-    if (!join_arguments(arguments, line) || !create_channel(&ours, &theirs))
+    if (!create_channel(&ours, &theirs))
         return false;
-    PROCESS_INFORMATION child;
-    bool started = spawn(arguments[0], line, theirs, &child);
+    HANDLE errors = GetStdHandle(STD_ERROR_HANDLE), streams[] = {theirs, errors, errors};
+    wchar_t *line = command_line(arguments);
+    HANDLE child = line ? spawn(arguments[0], line, streams, CREATE_NEW_PROCESS_GROUP | CREATE_NO_WINDOW) : NULL;
+    free(line);
     CloseHandle(theirs);
-    if (!started) {
+    if (!child) {
         CloseHandle(ours);
         return false;
     }
-    static struct os_once once;
-    os_once(&once, create_job);
-    AssignProcessToJobObject(children, child.hProcess);
-    ResumeThread(child.hThread);
-    CloseHandle(child.hThread);
-    *process = (struct os_process){.id = (intptr_t)child.hProcess, .channel.handle = (intptr_t)ours};
+    *process = (struct os_process){.id = (intptr_t)child, .channel.handle = (intptr_t)ours};
     return true;
 }
 

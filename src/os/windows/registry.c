@@ -43,3 +43,37 @@ bool os_registry_set_driver(const char *name, const char *path)
     RegCloseKey(key);
     return win32_status(status);
 }
+
+void os_registry_list_drivers(void (*visit)(const char *path, bool is_enabled))
+{
+    HKEY key;
+    if (RegOpenKeyExW(HKEY_LOCAL_MACHINE, L"" OS_REGISTRY_VENDORS, 0, KEY_QUERY_VALUE, &key) != ERROR_SUCCESS)
+        return;
+    for (DWORD index = 0;; index++) {
+        struct wide name;
+        DWORD length = WIDE_PATH_LENGTH, type, value, size = sizeof value;
+        if (RegEnumValueW(key, index, name.text, &length, NULL, &type, NULL, NULL) != ERROR_SUCCESS)
+            break;
+        bool is_enabled = type == REG_DWORD &&
+                          RegQueryValueExW(key, name.text, NULL, NULL, (BYTE *)&value, &size) == ERROR_SUCCESS &&
+                          !value;
+        char *path = narrow(name.text);
+        if (path)
+            visit(path, is_enabled);
+        free(path);
+    }
+    RegCloseKey(key);
+}
+
+bool os_registry_is_sole_source(void)
+{
+    struct {
+        TOKEN_MANDATORY_LABEL label;
+        BYTE sid[SECURITY_MAX_SID_SIZE];
+    } integrity;
+    DWORD size;
+    if (!GetTokenInformation(GetCurrentProcessToken(), TokenIntegrityLevel, &integrity, sizeof integrity, &size))
+        return false;
+    PSID level = integrity.label.Label.Sid;
+    return *GetSidSubAuthority(level, *GetSidSubAuthorityCount(level) - 1) > SECURITY_MANDATORY_MEDIUM_RID;
+}

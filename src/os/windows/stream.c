@@ -8,8 +8,8 @@
 static bool ensure_open(struct os_stream *stream, const char *path, DWORD access, DWORD creation)
 {
     if (!stream->is_open) {
-        HANDLE file = CreateFileW(wide(path).text, access, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, NULL,
-                                  creation, FILE_ATTRIBUTE_NORMAL, NULL);
+        HANDLE file = CreateFileW(wide_path(path).text, access, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE,
+                                  NULL, creation, FILE_ATTRIBUTE_NORMAL, NULL);
         *stream = (struct os_stream){win32_result(file != INVALID_HANDLE_VALUE), (intptr_t)file};
     }
     return stream->is_open;

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "os/windows/win32.h"
+#include "os/windows/machine.h"
 
 struct start {
     void (*run)(void *);
@@ -24,11 +24,14 @@ bool os_thread_start(void (*run)(void *), void *argument, const char *name, size
     if (!start)
         return false;
     *start = (struct start){run, argument};
-    HANDLE thread = CreateThread(NULL, stack_bytes, enter_thread, start, STACK_SIZE_PARAM_IS_A_RESERVATION, NULL);
+    DWORD flags = STACK_SIZE_PARAM_IS_A_RESERVATION | CREATE_SUSPENDED;
+    HANDLE thread = CreateThread(NULL, stack_bytes, enter_thread, start, flags, NULL);
     if (!win32_result(thread != NULL)) {
         free(start);
         return false;
     }
+    assign_processor_group(thread);
+    ResumeThread(thread);
     CloseHandle(thread);
     return true;
 }
@@ -42,6 +45,12 @@ void os_call_without_signals(void (*call)(void *), void *argument)
 uint64_t os_thread_id(void)
 {
     return GetCurrentThreadId();
+}
+
+bool os_others_were_killed(void)
+{
+    __declspec(dllimport) BOOLEAN NTAPI RtlDllShutdownInProgress(void);
+    return RtlDllShutdownInProgress();
 }
 
 void os_thread_yield(void)

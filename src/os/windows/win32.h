@@ -15,8 +15,12 @@ struct wide {
 };
 
 struct wide wide(const char *utf8);
+/* The same for a path, which becomes absolute and may then be longer than MAX_PATH. */
+struct wide wide_path(const char *utf8);
 /* For free(). */
 char *narrow(const wchar_t *utf16);
+/* The same for a path, without the prefix that makes a long one usable. */
+char *narrow_path(const wchar_t *utf16);
 
 /* Sets errno unless `error` is ERROR_SUCCESS, and says whether it is. */
 bool win32_status(DWORD error);

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "os/file.h"
+#include "os/path.h"
 #include "runtime/check/batch.h"
 
 enum { QUOTED_BYTES = 200 };
@@ -114,7 +115,7 @@ void finding_print(const struct check_batch *batch, enum finding_kind kind, cons
     const char *rule = finding_rules[kind].name;
     const char *file = *site->file ? site->file : "<unknown>";
     /* The folder differs from one checkout to the next. */
-    const char *last_slash = strrchr(file, '/');
+    const char *file_name = os_path_name(file);
     struct finding finding = {
         .kind = kind,
         .file = site->file,
@@ -128,7 +129,7 @@ void finding_print(const struct check_batch *batch, enum finding_kind kind, cons
         .signature =
             FORMAT_PLAIN(4 * FINDING_TEXT_BYTES, "%s %.500s %s:%" PRIu32, rule, site->kernel, file, site->line),
         .suppression = FORMAT_PLAIN(FINDING_TEXT_BYTES, "%s %.500s %s%s:%" PRIu32, rule, site->kernel,
-                                    last_slash ? "*" : "", last_slash ? last_slash : file, site->line),
+                                    file_name > file ? "*" : "", file_name > file ? file_name - 1 : file, site->line),
     };
     if (report_finding(&finding))
         batch->run->has_findings = true;

@@ -42,10 +42,17 @@ static void put_uri(FILE *file, const char *name)
 {
     char *real = os_path_real(name);
     const char *path = real ? real : name;
-    if (real || *path == '/')
-        fputs(*path == '/' ? "file://" : "file:///", file);
+    bool is_absolute = os_path_is_absolute(path);
+    if (is_absolute)
+        fputs(os_path_is_separator(*path) ? "file://" : "file:///", file);
+    if (is_absolute && !os_path_is_separator(*path)) {
+        fprintf(file, "%.2s", path); /* a drive's letter and its colon */
+        path += 2;
+    }
     for (; *path; path++) {
-        if (strchr("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._~/", *path))
+        if (os_path_is_separator(*path))
+            putc('/', file);
+        else if (strchr("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._~", *path))
             putc(*path, file);
         else
             fprintf(file, "%%%02X", (unsigned char)*path);

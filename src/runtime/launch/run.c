@@ -6,6 +6,7 @@
 
 #include "abi/program/options.h"
 #include "os/arch/arch.h"
+#include "os/stack.h"
 #include "runtime/check/check.h"
 #include "runtime/device.h"
 #include "runtime/error.h"
@@ -108,7 +109,7 @@ static void run_groups(void *state, uint64_t first, uint64_t end, void *memory)
     struct piece piece = {run, run->first_group + first, run->first_group + end, (char *)memory + run->stack_bytes};
     arch_accept_new_code();
     if (run->stack_bytes)
-        arch_call_on_stack(&piece, run_piece, piece.memory);
+        os_call_on_stack(&piece, run_piece, memory, piece.memory);
     else
         run_piece(&piece);
 }

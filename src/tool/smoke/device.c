@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "os/registry.h"
 #include "tool/command.h"
 #include "tool/install.h"
 #include "tool/report.h"
@@ -68,7 +69,9 @@ void device_open(void)
     cl_platform_id platform;
     const char *listed = loader_weftcl(library, &platform);
     if (!listed || strcmp(listed, library) != 0)
-        die(EXIT_FAILURE, "%s does not load %s; see `weftcl doctor`", loader.path, library);
+        die(EXIT_FAILURE, "%s does not load %s; %s", loader.path, library,
+            os_registry_is_sole_source() ? "in an elevated process that takes `weftcl register`"
+                                         : "see `weftcl doctor`");
 
     cl_int error;
     require(loader.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL), "clGetDeviceIDs");

@@ -1,12 +1,10 @@
 /* Runs self-checking kernels on this install, and tells what CPU they ran on and what they were compiled for. */
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "os/clock.h"
+#include "os/program.h"
 #include "target/target.h"
 #include "tool/command.h"
 #include "tool/report.h"
@@ -82,32 +80,19 @@ static void describe_and_run(struct report *report, const struct check **checks,
 /* The library reads its settings once, so each tier needs a process. If the child dies, so does this process. */
 static void describe_and_run_in_child(struct report *report, const struct check **checks, size_t count)
 {
-    int ends[2];
-    pid_t child = pipe(ends) == 0 ? fork() : -1;
-    if (child < 0)
-        die(EXIT_FAILURE, "cannot start a process: %m");
-    if (child == 0) {
-        dup2(ends[1], STDOUT_FILENO);
-        close(ends[1]);
+    struct os_child copy;
+    if (!os_copy_start(&copy))
+        die(EXIT_FAILURE, "cannot start a process: %s", cause_of_failure());
+    if (!copy.output) {
         report->prints = true;
         describe_and_run(report, checks, count);
         exit(EXIT_SUCCESS);
     }
-    close(ends[1]);
-    FILE *lines = fdopen(ends[0], "r");
-    if (!lines)
-        die(EXIT_FAILURE, "cannot read from a process: %m");
-    for (char line[1024]; fgets(line, sizeof line, lines);) {
+    for (char line[1024]; fgets(line, sizeof line, copy.output);) {
         line[strcspn(line, "\n")] = '\0';
         report_read_line(report, line);
     }
-    fclose(lines);
-    int status = 0;
-    waitpid(child, &status, 0);
-    if (WIFSIGNALED(status))
-        raise(WTERMSIG(status));
-    if (status)
-        exit(EXIT_FAILURE);
+    os_copy_join(&copy);
 }
 
 static int run_smoke(char **names)
@@ -115,7 +100,7 @@ static int run_smoke(char **names)
     const struct check *checks[REPORT_MAX_OUTCOMES];
     size_t count = select_checks(names, checks);
     /* A crash must not take the lines before it along. */
-    setvbuf(stdout, NULL, _IOLBF, 0);
+    os_output_unbuffer();
 
     struct report report = {.name = "smoke", .prints = !as_json};
     if (also_hot) {
