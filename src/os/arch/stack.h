@@ -2,7 +2,7 @@
 #ifndef WEFTCL_OS_ARCH_STACK_H
 #define WEFTCL_OS_ARCH_STACK_H
 
-#include "os/kernel_calls.h"
+#include "os/arch/convention.h"
 
 /* A stack that is not running. It holds the registers that a call preserves, but not the float mode. */
 struct arch_stack;
