@@ -11,7 +11,7 @@ ROOT = Path(__file__).resolve().parents[2]
 FOLDER = ROOT / ".env-aarch64"
 SYSROOT = FOLDER / "sysroot"
 CROSS_FILE = FOLDER / "cross.ini"
-STARTER = "usr/lib/start-in-qemu.so"
+PRELOADED = "usr/lib/emulation.so"
 QEMU = "qemu-aarch64"
 # conda's configuration of Clang leads to libraries for x86-64.
 FLAGS = ["--no-default-config", "--target=aarch64-linux-gnu", f"--sysroot={SYSROOT}"]
@@ -43,11 +43,11 @@ def cross_file() -> str:
     return "".join(f"{line}\n" for section in lines for line in section)
 
 
-def build_starter() -> None:
-    source, library = Path(__file__).with_name("start_in_qemu.c"), SYSROOT / STARTER
-    if not library.is_file() or library.stat().st_mtime < source.stat().st_mtime:
+def build_preloaded() -> None:
+    sources, library = sorted(Path(__file__).parent.glob("*.c")), SYSROOT / PRELOADED
+    if not library.is_file() or library.stat().st_mtime < max(source.stat().st_mtime for source in sources):
         options = ["-D_GNU_SOURCE", "-O1", "-fPIC", "-shared", "-fuse-ld=lld"]
-        subprocess.run(["clang", *FLAGS, *options, source, "-o", library], check=True)
+        subprocess.run(["clang", *FLAGS, *options, *sources, "-o", library], check=True)
 
 
 def prepare(*, with_llvm: bool) -> None:
@@ -55,14 +55,14 @@ def prepare(*, with_llvm: bool) -> None:
     # Meson configures again whenever the file has been touched.
     if not CROSS_FILE.is_file() or CROSS_FILE.read_text() != cross_file():
         CROSS_FILE.write_text(cross_file())
-    build_starter()
+    build_preloaded()
 
 
 def emulation() -> dict[str, str]:
     """The variables with which qemu finds the sysroot. They pass on to the programs that an emulated one starts."""
     return {
         "QEMU_LD_PREFIX": str(SYSROOT),
-        "QEMU_SET_ENV": f"LD_PRELOAD=/{STARTER}",
+        "QEMU_SET_ENV": f"LD_PRELOAD=/{PRELOADED}",
         "QEMU_CPU": os.environ.get("QEMU_CPU", "neoverse-n1"),
     }
 

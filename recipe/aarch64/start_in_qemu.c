@@ -11,7 +11,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#define EXPORTED __attribute__((visibility("default")))
 #define QEMU "/usr/bin/qemu-aarch64"
 
 enum { MAX_WORDS = 256 };
@@ -51,25 +50,23 @@ static void emulate_if_needed(struct command *command)
     command->arguments = (char *const *)command->words;
 }
 
-/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc's names are reserved ones. */
-EXPORTED int execve(const char *path, char *const arguments[], char *const variables[])
+int execve(const char *path, char *const arguments[], char *const variables[])
 {
     struct command command = {path, arguments};
     emulate_if_needed(&command);
     return ((__typeof__(execve) *)dlsym(RTLD_NEXT, "execve"))(command.path, command.arguments, variables);
 }
 
-EXPORTED int execv(const char *path, char *const arguments[])
+int execv(const char *path, char *const arguments[])
 {
     return execve(path, arguments, environ);
 }
 
-EXPORTED int posix_spawn(pid_t *process, const char *path, const posix_spawn_file_actions_t *actions,
-                         const posix_spawnattr_t *attributes, char *const arguments[], char *const variables[])
+int posix_spawn(pid_t *process, const char *path, const posix_spawn_file_actions_t *actions,
+                const posix_spawnattr_t *attributes, char *const arguments[], char *const variables[])
 {
     struct command command = {path, arguments};
     emulate_if_needed(&command);
     return ((__typeof__(posix_spawn) *)dlsym(RTLD_NEXT, "posix_spawn"))(process, command.path, actions, attributes,
                                                                         command.arguments, variables);
 }
-/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

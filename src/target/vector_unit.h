@@ -25,6 +25,8 @@ struct vector_unit {
     bool orders_weakly;
     /* A conversion to an integer that is out of range gives the nearest one. Otherwise it gives the lowest. */
     bool conversions_saturate;
+    /* Its minimum and maximum ignore a quiet NaN, but give NaN for a signalling one. */
+    bool extrema_pass_on_signalling_nans;
     uint32_t properties; /* enum target_property */
     unsigned cache_line_bytes;
     /* No page of the target is smaller. */

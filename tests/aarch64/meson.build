@@ -9,3 +9,5 @@ if get_option('compiler') and not meson.is_cross_build()
         link_language: 'cpp',
         build_by_default: false)
 endif
+
+executable('aarch64-relocations', 'relocations.c', aarch64_relocation, include_directories: source_root)

@@ -73,6 +73,8 @@ CASES = {
 }
 # These have tests of their own below, or work on every kernel.
 OTHERS = {"arrange", "choose_width", "mark_streams", "relax_accesses", "bind_width", "finish_conversions"}
+# tests/aarch64/instructions.py has these.
+OTHERS |= {"keep_float_choices"}
 ALWAYS = {"make_item", "optimize_item", "canonicalize_item", "split_regions", "widen_regions", "build_entry"}
 
 

@@ -1,22 +1,23 @@
 /*
- * Nothing here has been measured. Latencies and the number of vector pipes are those of LLVM 22's scheduling model for
- * the core in each comment, as llvm-mca prints them. A core looks ahead 0.4 of its reorder buffer, as was fitted for
- * x86. NEON has no gather, scatter or masked store; a lane moves by an `umov` of its address and an `ld1` or `st1`.
+ * Nothing here has been measured on Arm. Latencies are those of LLVM 22's scheduling model for the core in each
+ * comment, as llvm-mca prints them, and a core looks ahead 0.4 of that model's reorder buffer. The entries that were
+ * fitted on a Zen 3 are taken over, with one more operation in a cycle for a core that has four vector pipes. NEON has
+ * no gather, scatter, compressing or masked store.
  */
 #include "target/aarch64/tuning.h"
 
 #include <string.h>
 
-#define COMMON .lane_load = 3, .lane_store = 3, .mispredicted_branch = 12, .float_latency = 4, .divide_latency = 10
+#define COMMON .lane_load = 3, .lane_store = 3, .mispredicted_branch = 16, .float_latency = 4, .divide_latency = 10
 
 /* neoverse-n1 */
 static const struct tuning two_pipes = {
-    "Cortex-A and Neoverse N1", COMMON, .operations_per_cycle = 2, .reordered_operations = 50, .load_latency = 5,
+    "Cortex-A and Neoverse N1", COMMON, .operations_per_cycle = 3, .reordered_operations = 50, .load_latency = 5,
 };
 
 /* neoverse-n2 */
 static const struct tuning neoverse_n2 = {
-    "Neoverse N2 and later", COMMON, .operations_per_cycle = 2, .reordered_operations = 64, .load_latency = 6,
+    "Neoverse N2 and later", COMMON, .operations_per_cycle = 3, .reordered_operations = 64, .load_latency = 6,
 };
 
 /* neoverse-v1. LLVM has no model of Apple's own since the A7, and the M1 has as many pipes as this. */

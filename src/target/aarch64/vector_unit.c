@@ -26,6 +26,7 @@ struct vector_unit target_vector_unit(const struct target *target)
         .has_fma = true,
         .orders_weakly = true,
         .conversions_saturate = true,
+        .extrema_pass_on_signalling_nans = true,
         .cache_line_bytes = 64,
         .min_page_bytes = 4096,
         .narrow_rsqrt = rsqrt,

@@ -1,0 +1,35 @@
+"""The report on each kernel of the benchmark, for NEON beside AVX2. These run natively, under `./dev aarch64 check`."""
+
+import importlib
+import re
+import sys
+
+import pytest
+
+from harness import ROOT, run_program
+
+sys.path.append(str(ROOT / "bench"))
+JOBS = [
+    make
+    for path in sorted((ROOT / "bench/kernels").glob("*.py"))
+    for make in importlib.import_module(f"kernels.{path.stem}").JOBS
+]
+# Where the application names no size, the runtime runs rows like these.
+ROW = 256
+# The remarks on what is not done in vectors.
+LEFT_SCALAR = re.compile(r".*(?:lane by lane|per-lane call|divergent loop).*")
+
+
+def verdict(path, job, compiler, target):
+    local = ",".join(map(str, job.local or (ROW,)))
+    options = ["--target", target, "--local-size", local, f"--options={' '.join(job.options)}", "--report"]
+    report = run_program(compiler, path, *options).stdout
+    return int(re.search(r"width (\d+)", report)[1]) > 1, LEFT_SCALAR.findall(report)
+
+
+@pytest.mark.parametrize("make", JOBS, ids=lambda make: make.__name__)
+def test_the_same_loops_are_vectorized(tmp_path, make):
+    job, path = make(), tmp_path / "kernel.cl"
+    path.write_text(job.source)
+    on_neon = verdict(path, job, "weftcl-compiler-aarch64", "neoverse-n1")
+    assert on_neon == verdict(path, job, "weftcl-compiler", "haswell")
