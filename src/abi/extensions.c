@@ -61,6 +61,14 @@ static const struct feature extensions[] = {
     {"cl_khr_suggested_local_work_size", VERSION(1, 0, 0)},
 };
 
+static const struct feature for_fpga[] = {
+    {"cl_intel_channels", VERSION(1, 0, 0)},
+    {"cl_intel_create_buffer_with_properties", VERSION(1, 0, 0)},
+    {"cl_intel_fpga_host_pipe", VERSION(1, 0, 0)},
+    {"cl_intel_mem_channel_property", VERSION(1, 0, 0)},
+    {"cl_intel_program_scope_host_pipe", VERSION(1, 0, 0)},
+};
+
 static const struct feature features[] = {
     {"__opencl_c_3d_image_writes", VERSION(3, 0, 0)},
     {"__opencl_c_atomic_order_acq_rel", VERSION(3, 0, 0)},
@@ -105,4 +113,5 @@ static const struct feature features[] = {
 };
 
 const struct feature_list device_extensions = {extensions, sizeof extensions / sizeof *extensions};
+const struct feature_list fpga_extensions = {for_fpga, sizeof for_fpga / sizeof *for_fpga};
 const struct feature_list language_features = {features, sizeof features / sizeof *features};

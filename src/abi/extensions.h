@@ -17,6 +17,8 @@ struct feature_list {
 
 /* "cl_khr_fp64" and so on. */
 extern const struct feature_list device_extensions;
+/* Those that only the FPGA emulator has. */
+extern const struct feature_list fpga_extensions;
 /* "__opencl_c_images" and so on. */
 extern const struct feature_list language_features;
 

@@ -35,6 +35,11 @@ enum kernel_trait {
     KERNEL_SYNCHRONIZES = 1 << 5,
     /* Sees more of its groups than their ids and sizes. */
     KERNEL_COOPERATES = 1 << 6,
+    /* It is an autorun kernel, or uses a channel or pipe of the FPGA emulator. Such kernels take turns on one thread.
+     */
+    KERNEL_USES_CHANNELS = 1 << 7,
+    /* It takes no arguments, and the FPGA emulator runs it over and over for as long as the program exists. */
+    KERNEL_AUTORUN = 1 << 8,
     /* Has a loop, so one launch says little about the time of the next, unless its arguments and sizes are the same. */
     KERNEL_LOOPS = 1 << 16,
     /* What it reads from memory may decide how long a loop runs. */

@@ -13,7 +13,7 @@ static cl_int check_properties(const cl_context_properties *properties, size_t *
         cl_context_properties name = properties[*length];
         cl_context_properties value = properties[*length + 1];
         if (name == CL_CONTEXT_PLATFORM && !has_platform) {
-            if (value != (cl_context_properties)&the_platform)
+            if (!platform_with_handle(value))
                 return api_invalid(OBJECT_PLATFORM, "CL_CONTEXT_PLATFORM");
             has_platform = true;
         } else if (name == CL_CONTEXT_INTEROP_USER_SYNC && !has_user_sync) {
@@ -29,13 +29,24 @@ static cl_int check_properties(const cl_context_properties *properties, size_t *
     return CL_SUCCESS;
 }
 
-static cl_int check_devices(cl_uint num_devices, const cl_device_id *devices)
+/* NULL if they name none of ours. */
+static cl_platform_id named_platform(const cl_context_properties *properties)
+{
+    for (; properties && properties[0]; properties += 2)
+        if (properties[0] == CL_CONTEXT_PLATFORM)
+            return platform_with_handle(properties[1]);
+    return NULL;
+}
+
+static cl_int check_devices(cl_platform_id platform, cl_uint num_devices, const cl_device_id *devices)
 {
     if (!devices || !num_devices)
         return fail(CL_INVALID_VALUE, "devices is NULL or num_devices is 0");
     for (cl_uint i = 0; i < num_devices; i++) {
         if (!object_is(devices[i], OBJECT_DEVICE))
             return api_invalid(OBJECT_DEVICE, "an entry of devices");
+        if (platform_of(devices[i]) != (platform ? platform : platform_of(devices[0])))
+            return fail(CL_INVALID_DEVICE, "devices[%u] belongs to another platform", i);
     }
     return CL_SUCCESS;
 }
@@ -65,8 +76,8 @@ cl_context CL_API_CALL clCreateContext(const cl_context_properties *properties, 
                                        cl_int *errcode_ret)
 {
     API_CALL(NULL);
-    return create(properties, check_devices(num_devices, devices), num_devices, devices, pfn_notify, user_data,
-                  errcode_ret);
+    return create(properties, check_devices(named_platform(properties), num_devices, devices), num_devices, devices,
+                  pfn_notify, user_data, errcode_ret);
 }
 
 cl_context CL_API_CALL clCreateContextFromType(const cl_context_properties *properties, cl_device_type device_type,
@@ -74,7 +85,8 @@ cl_context CL_API_CALL clCreateContextFromType(const cl_context_properties *prop
 {
     API_CALL(NULL);
     cl_device_id device = NULL;
-    cl_int error = platform_find_device(device_type, &device);
+    cl_platform_id platform = named_platform(properties);
+    cl_int error = platform_find_device(platform ? platform : platform_default(), device_type, &device);
     return create(properties, error, 1, &device, pfn_notify, user_data, errcode_ret);
 }
 

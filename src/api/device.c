@@ -105,16 +105,21 @@ cl_int CL_API_CALL clCreateSubDevices(cl_device_id in_device, const cl_device_pa
     return CL_SUCCESS;
 }
 
+static bool is_root(cl_device_id device)
+{
+    return object_is(device, OBJECT_DEVICE) && !device->parent;
+}
+
 cl_int CL_API_CALL clRetainDevice(cl_device_id device)
 {
     API_CALL(device);
-    return device && device == device_root() ? CL_SUCCESS : api_retain(device, OBJECT_DEVICE);
+    return is_root(device) ? CL_SUCCESS : api_retain(device, OBJECT_DEVICE);
 }
 
 cl_int CL_API_CALL clReleaseDevice(cl_device_id device)
 {
     API_CALL(device);
-    return device && device == device_root() ? CL_SUCCESS : api_release(device, OBJECT_DEVICE);
+    return is_root(device) ? CL_SUCCESS : api_release(device, OBJECT_DEVICE);
 }
 
 /* The device's clock is the host's. */

@@ -5,6 +5,7 @@
 #include "abi/program/digest.h"
 #include "abi/spirv/support.h"
 #include "api/call.h"
+#include "api/host_pipe.h"
 #include "api/platform.h"
 #include "os/machine.h"
 #include "runtime/device.h"
@@ -172,8 +173,8 @@ static cl_int query_number(cl_device_id device, cl_device_info name, struct info
     cl_uint least_sub_group =
         device_limits.has_one_sub_group_size ? device_limits.sub_group_size : DEVICE_MIN_SUB_GROUP_SIZE;
     const struct number numbers[] = {
-        ULONG(CL_DEVICE_TYPE, device_limits.type),
-        UINT(CL_DEVICE_LOCAL_MEM_TYPE, device_limits.type == CL_DEVICE_TYPE_GPU ? CL_LOCAL : CL_GLOBAL),
+        ULONG(CL_DEVICE_TYPE, device->type),
+        UINT(CL_DEVICE_LOCAL_MEM_TYPE, device->type == CL_DEVICE_TYPE_GPU ? CL_LOCAL : CL_GLOBAL),
         UINT(CL_DEVICE_REFERENCE_COUNT, object_reference_count(device)),
         UINT(CL_DEVICE_MAX_COMPUTE_UNITS, device->compute_units),
         UINT(CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL, device->compute_units),
@@ -221,8 +222,10 @@ static cl_int query_uuid(struct info_out out, const void *identity, size_t size)
     return info_bytes(out, &digest, CL_UUID_SIZE_KHR);
 }
 
-static cl_int query_device_uuid(struct info_out out)
+static cl_int query_device_uuid(cl_device_id device, struct info_out out)
 {
+    if (device->class->name)
+        return query_uuid(out, device->class->name, strlen(device->class->name));
     char brand[TARGET_BRAND_BYTES];
     target_host_brand(brand);
     return query_uuid(out, brand, strlen(brand));
@@ -259,27 +262,28 @@ static cl_int query_device(cl_device_id device, cl_device_info name, struct info
     };
     static const size_t sub_group_sizes[] = {4, 8, 16, 32, 64};
     static const cl_device_integer_dot_product_acceleration_properties_khr unaccelerated = {0};
+    const struct spirv_support *spirv = device->class->spirv;
     size_t group_size = device_limits.max_work_group_size;
 
     switch (name) {
-    case CL_DEVICE_PLATFORM: return INFO_VALUE(out, cl_platform_id, &the_platform);
+    case CL_DEVICE_PLATFORM: return INFO_VALUE(out, cl_platform_id, platform_of(device));
     case CL_DEVICE_PARENT_DEVICE: return INFO_VALUE(out, cl_device_id, device->parent);
-    case CL_DEVICE_NAME: return query_brand(out);
+    case CL_DEVICE_NAME: return device->class->name ? info_string(out, device->class->name) : query_brand(out);
     case CL_DEVICE_VENDOR: return info_string(out, PLATFORM_VENDOR);
     case CL_DEVICE_VENDOR_ID: return INFO_VALUE(out, cl_uint, target_host_vendor_id());
     case CL_DEVICE_PROFILE: return info_string(out, PLATFORM_PROFILE);
     case CL_DEVICE_VERSION: return query_version(out);
     /* Clients key their caches on this, and a binary from an unchecked run lacks what findings quote. */
     case CL_DRIVER_VERSION: return info_string(out, settings.checks ? WEFTCL_VERSION "+check" : WEFTCL_VERSION);
-    case CL_DEVICE_UUID_KHR: return query_device_uuid(out);
+    case CL_DEVICE_UUID_KHR: return query_device_uuid(device, out);
     case CL_DRIVER_UUID_KHR: return query_uuid(out, PLATFORM_VERSION_TEXT, sizeof PLATFORM_VERSION_TEXT);
     /* The format is prescribed; this date says that no results were submitted to Khronos. */
     case CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED: return info_string(out, "v0000-01-01-00");
     case CL_DEVICE_MAX_CLOCK_FREQUENCY: return INFO_VALUE(out, cl_uint, os_cpu_megahertz());
     case CL_DEVICE_GLOBAL_MEM_CACHE_SIZE: return INFO_VALUE(out, cl_ulong, os_cache_bytes(OS_CACHE_SECOND));
 
-    case CL_DEVICE_EXTENSIONS: return info_feature_names(out, device_extensions);
-    case CL_DEVICE_EXTENSIONS_WITH_VERSION: return info_feature_versions(out, device_extensions);
+    case CL_DEVICE_EXTENSIONS: return info_feature_names(out, *device->class->extensions);
+    case CL_DEVICE_EXTENSIONS_WITH_VERSION: return info_feature_versions(out, *device->class->extensions);
     case CL_DEVICE_OPENCL_C_VERSION: return info_string(out, "OpenCL C 3.1 ");
     case CL_DEVICE_OPENCL_C_FEATURES: return info_feature_versions(out, language_features);
     case CL_DEVICE_OPENCL_C_ALL_VERSIONS:
@@ -293,9 +297,9 @@ static cl_int query_device(cl_device_id device, cl_device_info name, struct info
     case CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR:
         return info_bytes(out, (const void *)spirv_instruction_sets, spirv_instruction_set_count * sizeof(char *));
     case CL_DEVICE_SPIRV_EXTENSIONS_KHR:
-        return info_bytes(out, (const void *)spirv_extensions, spirv_extension_count * sizeof(char *));
+        return info_bytes(out, (const void *)spirv->extensions, spirv->extension_count * sizeof(char *));
     case CL_DEVICE_SPIRV_CAPABILITIES_KHR:
-        return info_bytes(out, spirv_capabilities, spirv_capability_count * sizeof(cl_uint));
+        return info_bytes(out, spirv->capabilities, spirv->capability_count * sizeof(cl_uint));
 
     case CL_DEVICE_MAX_WORK_ITEM_SIZES:
         return info_bytes(out, (size_t[]){group_size, group_size, group_size}, sizeof(size_t[3]));
@@ -311,6 +315,10 @@ static cl_int query_device(cl_device_id device, cl_device_info name, struct info
     case CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR:
     case CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR:
         return info_bytes(out, &unaccelerated, sizeof unaccelerated);
+    case CL_DEVICE_MAX_HOST_READ_PIPES_INTEL:
+    case CL_DEVICE_MAX_HOST_WRITE_PIPES_INTEL:
+        return device_has_extension(device, HOST_PIPE_EXTENSION) ? INFO_VALUE(out, cl_uint, CL_UINT_MAX)
+                                                                 : info_unknown(name);
     default: return query_number(device, name, out);
     }
 }

@@ -4,6 +4,9 @@
 #include <string.h>
 
 #include "api/call.h"
+#include "api/fpga_entry.h"
+#include "api/host_pipe.h"
+#include "api/platform.h"
 #include "api/repeats.h"
 #include "runtime/check/check.h"
 #include "runtime/check/report.h"
@@ -158,6 +161,8 @@ const void *const dispatch_table = &table;
 
 #define NAMED(name) {#name, (void *)name}
 
+static fpga_entry_lookup find_for_fpga_entry;
+
 static const struct {
     const char *name;
     void *function;
@@ -173,6 +178,7 @@ static const struct {
     NAMED(clCommandNDRangeKernelKHR),
     NAMED(clCommandSVMMemFillKHR),
     NAMED(clCommandSVMMemcpyKHR),
+    NAMED(clCreateBufferWithPropertiesINTEL),
     NAMED(clCreateCommandBufferKHR),
     NAMED(clDeviceMemAllocINTEL),
     NAMED(clEnqueueCommandBufferKHR),
@@ -182,7 +188,9 @@ static const struct {
     NAMED(clEnqueueMemsetINTEL),
     NAMED(clEnqueueMigrateMemINTEL),
     NAMED(clEnqueueReadGlobalVariableINTEL),
+    NAMED(clEnqueueReadHostPipeINTEL),
     NAMED(clEnqueueWriteGlobalVariableINTEL),
+    NAMED(clEnqueueWriteHostPipeINTEL),
     NAMED(clFinalizeCommandBufferKHR),
     NAMED(clGetCommandBufferInfoKHR),
     NAMED(clGetDeviceGlobalVariablePointerINTEL),
@@ -192,18 +200,23 @@ static const struct {
     NAMED(clGetPlatformInfo),
     NAMED(clHostMemAllocINTEL),
     NAMED(clIcdGetPlatformIDsKHR),
+    NAMED(clMapHostPipeIntelFPGA),
     NAMED(clMemBlockingFreeINTEL),
     NAMED(clMemFreeINTEL),
+    NAMED(clReadPipeIntelFPGA),
     NAMED(clReleaseCommandBufferKHR),
     NAMED(clRetainCommandBufferKHR),
     NAMED(clSetKernelArgDevicePointerEXT),
     NAMED(clSetKernelArgMemPointerINTEL),
     NAMED(clSharedMemAllocINTEL),
+    NAMED(clUnmapHostPipeIntelFPGA),
     NAMED(clUpdateMutableCommandsKHR),
+    NAMED(clWritePipeIntelFPGA),
     {"clCreateCommandQueueWithPropertiesKHR", (void *)clCreateCommandQueueWithProperties},
     {"clCreateProgramWithILKHR", (void *)clCreateProgramWithIL},
     {"clGetKernelSubGroupInfoKHR", (void *)clGetKernelSubGroupInfo},
     {"clGetKernelSuggestedLocalWorkSizeKHR", (void *)clGetKernelSuggestedLocalWorkSize},
+    {FPGA_ENTRY_LOOKUP, (void *)find_for_fpga_entry},
     /* Only for the pytest plug-in. */
     {"weftclCheckActivity", (void *)check_activity},
     {"weftclTakeFinding", (void *)report_take},
@@ -218,9 +231,19 @@ static void *find_function(const char *name)
     return NULL;
 }
 
+static void *find_for_fpga_entry(const char *name, const void *caller)
+{
+    static _Thread_local struct lookup last;
+    void *function = find_function(name);
+    if (function == (void *)clIcdGetPlatformIDsKHR)
+        function = (void *)platform_list_fpga;
+    return repeats_filter(&last, name, function, caller);
+}
+
 ICD_EXPORT void *CL_API_CALL clGetExtensionFunctionAddress(const char *func_name)
 {
-    return repeats_filter(func_name, find_function(func_name), __builtin_return_address(0));
+    static _Thread_local struct lookup last;
+    return repeats_filter(&last, func_name, find_function(func_name), __builtin_return_address(0));
 }
 
 void *CL_API_CALL clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const char *func_name)

@@ -20,4 +20,11 @@ weftcl_library = shared_library(
     override_options: ['b_lto=true'],
     install: true)
 
+fpga_entry = shared_library(
+    'weftcl-fpga', 'fpga_entry.c',
+    c_args: '-DLIBRARY_NAME="@0@"'.format(import('fs').name(weftcl_library.full_path())),
+    dependencies: [os_dep, opencl_headers],
+    link_args: library_link_args,
+    install: true)
+
 subdir('weftcl')

@@ -16,13 +16,6 @@
 #include "os/module.h"
 #include "os/path.h"
 
-static _Thread_local struct lookup {
-    const void *caller;
-    /* A loader that was unloaded and loaded again starts afresh, perhaps at the same address. */
-    uint64_t unloads;
-    bool was_followed_by_info;
-} last;
-
 static cl_int CL_API_CALL list_no_platforms(cl_uint num_entries, cl_platform_id *platforms, cl_uint *num_platforms)
 {
     (void)num_entries, (void)platforms;
@@ -39,18 +32,18 @@ static bool is_in_loader(const void *code)
     return found;
 }
 
-void *repeats_filter(const char *name, void *function, const void *caller)
+void *repeats_filter(struct lookup *last, const char *name, void *function, const void *caller)
 {
     if (!function)
         return NULL;
     if (strcmp(name, "clGetPlatformInfo") == 0)
-        last.was_followed_by_info = true;
+        last->was_followed_by_info = true;
     if (strcmp(name, "clIcdGetPlatformIDsKHR") != 0)
         return function;
 
     uint64_t unloads = os_module_unloads();
-    if (last.caller == caller && last.unloads == unloads && last.was_followed_by_info && is_in_loader(caller))
+    if (last->caller == caller && last->unloads == unloads && last->was_followed_by_info && is_in_loader(caller))
         return (void *)list_no_platforms;
-    last = (struct lookup){caller, unloads};
+    *last = (struct lookup){caller, unloads};
     return function;
 }

@@ -30,6 +30,11 @@ struct command_class {
     void (*finalize)(struct command *command);
     /* False only if it is sure to leave those bytes alone. NULL in a command that may touch any. */
     bool (*may_touch)(const struct command *command, struct span span);
+    /*
+     * In place of `run`, for a command that may wait for others and so must not hold its thread. It hands the work to
+     * another, which calls scheduler_resume() at its end. Such a command runs only once, and its cost stays unknown.
+     */
+    void (*start)(struct command *command, cl_event event);
 };
 
 #define COMMAND_COST_UNKNOWN UINT64_MAX

@@ -4,7 +4,7 @@
 
 #include "os/lock.h"
 #include "runtime/destructor.h"
-#include "runtime/object.h"
+#include "runtime/device.h"
 
 typedef void CL_CALLBACK context_notify(const char *message, const void *data, size_t size, void *user_data);
 
@@ -27,6 +27,11 @@ struct _cl_context {
 
 cl_context context_create(const cl_device_id *devices, cl_uint device_count, const cl_context_properties *properties,
                           size_t property_length);
+
+static inline const struct device_class *context_device_class(cl_context context)
+{
+    return context->devices[0]->class;
+}
 
 /* The position in `devices`, or -1. Safe on any pointer. */
 int context_device_index(cl_context context, cl_device_id device);

@@ -1,7 +1,9 @@
-/* The CPU device and its sub-devices, which differ only in their compute units. */
+/* Devices. All run on the host's cores and memory, and a sub-device differs from its parent only in compute units. */
 #ifndef WEFTCL_RUNTIME_DEVICE_H
 #define WEFTCL_RUNTIME_DEVICE_H
 
+#include "abi/extensions.h"
+#include "abi/spirv/support.h"
 #include "runtime/object.h"
 
 enum {
@@ -30,7 +32,6 @@ enum {
 
 /* The limits that depend on the machine or the settings. They hold for every device. */
 struct device_limits {
-    cl_device_type type;
     cl_ulong global_memory_bytes;
     cl_ulong max_allocation_bytes;
     cl_ulong local_memory_bytes;
@@ -42,8 +43,39 @@ struct device_limits {
     bool has_one_sub_group_size;
 };
 
+struct arguments;
+struct command;
+struct compiled_kernel;
+struct host_symbol;
+struct module;
+struct range;
+
+/* What sets one kind of device apart. Each kind has a platform of its own, so a context has only one. */
+struct device_class {
+    const char *name; /* NULL for that of the CPU */
+    const struct feature_list *extensions;
+    const struct spirv_support *spirv;
+    /* Goes before the options of every build, and ends with a space unless it is empty. */
+    const char *build_options;
+    cl_mem_flags ignored_buffer_flags;
+    /* What its kernels may use besides launch/symbols.h. May be NULL. */
+    const struct host_symbol *symbols;
+
+    /* The last step of a build. After a failure the module's log says why. */
+    bool (*load)(struct module *module);
+    /* Undoes as much of that as was done, when the module is no longer used. May be NULL. */
+    void (*unload)(struct module *module);
+    /* Makes the command for a kernel; see launch/launch.h. */
+    cl_int (*create_launch)(struct compiled_kernel *kernel, struct arguments arguments, const struct range *range,
+                            cl_device_id device, struct command **command);
+    /* An application's thread sleeps in this until a command has retired. NULL if there is no more to it. */
+    void (*await)(cl_event event);
+};
+
 struct _cl_device_id {
     struct object object;
+    const struct device_class *class;
+    cl_device_type type;
     cl_device_id parent; /* held; NULL in the root device */
     cl_uint compute_units;
     /* The properties that made a sub-device, with their terminator. */
@@ -55,10 +87,12 @@ struct _cl_device_id {
 extern struct device_limits device_limits;
 
 /* Call once, after settings_load(). */
-void device_start(void);
+void device_start(const struct device_class *cpu);
+void device_init_root(cl_device_id device, const struct device_class *class, cl_device_type type);
 
-/* NULL if the CPU cannot run the target. */
+/* The CPU device, whether or not the application sees it. NULL if the CPU cannot run the target. */
 cl_device_id device_root(void);
+bool device_has_extension(cl_device_id device, const char *name);
 cl_device_id device_create_part(cl_device_id parent, cl_uint compute_units,
                                 const cl_device_partition_property *partition, size_t partition_length);
 

@@ -273,8 +273,21 @@ void event_retire_early(struct event_list *ready)
         retire(ending, ready);
 }
 
+static cl_int conclude(cl_event event, cl_int status)
+{
+    event->end_ns = profiling_time(event->queue);
+    if (status != CL_SUCCESS && object_reference_count(event) == 0)
+        log_warning("%s failed with %s, and the application holds no event for it; WEFTCL_LOG=1 shows the cause",
+                    command_type_name(event->type), error_name(status));
+    return status;
+}
+
+/* After CL_RUNNING the event belongs to another thread. */
 static cl_int run_command(cl_event event)
 {
+    leave_wait_list(event);
+    if (atomic_load(&event->doomed))
+        return CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
     if (!is_anonymous(event)) {
         os_lock(&event->lock);
         struct event_callback *due = advance(event, CL_RUNNING);
@@ -283,19 +296,24 @@ static cl_int run_command(cl_event event)
     }
 
     event->start_ns = profiling_time(event->queue);
-    cl_int status = command_run(event->command, event->queue);
-    event->end_ns = profiling_time(event->queue);
+    if (!event->command->class->start)
+        return conclude(event, command_run(event->command, event->queue));
+    event->command->class->start(event->command, event);
+    return CL_RUNNING;
+}
 
-    if (status != CL_SUCCESS && object_reference_count(event) == 0)
-        log_warning("%s failed with %s, and the application holds no event for it; WEFTCL_LOG=1 shows the cause",
-                    command_type_name(event->type), error_name(status));
-    return status;
+void event_resume(cl_event event, cl_int status, struct event_list *ready)
+{
+    event->outcome = conclude(event, status);
+    event->has_run = true;
+    event_list_append(ready, event);
 }
 
 void event_run(cl_event event, struct event_list *ready)
 {
-    leave_wait_list(event);
-    cl_int status = atomic_load(&event->doomed) ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : run_command(event);
+    cl_int status = event->has_run ? event->outcome : run_command(event);
+    if (status == CL_RUNNING)
+        return;
     os_lock(&event->lock);
     struct command *command = event->command;
     event->command = NULL;

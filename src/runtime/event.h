@@ -43,6 +43,10 @@ struct _cl_event {
     bool follows_all; /* it starts only as the oldest of its queue */
     bool is_quick;    /* cheap, and with neither a wait list nor callbacks */
 
+    /* Its command has run elsewhere, with this result, and it is ready again only to be ended. */
+    bool has_run;
+    cl_int outcome;
+
     cl_event next_ready;
     cl_ulong queued_ns, start_ns, end_ns; /* with profiling */
     struct event_edge barrier_edge;
@@ -68,8 +72,10 @@ void event_follow(cl_event event, cl_event barrier);
 /* Takes one blocker away. If it was the last, the event joins `ready`. */
 void event_unblock(cl_event event, struct event_list *ready);
 
-/* Runs the command of an event that has no blockers, and ends the event. */
+/* Runs the command of an event that has no blockers, and ends the event, unless the command goes on elsewhere. */
 void event_run(cl_event event, struct event_list *ready);
+/* When such a command is done. The event joins `ready`. */
+void event_resume(cl_event event, cl_int status, struct event_list *ready);
 /* Ends an event. False if it had ended before. */
 bool event_end(cl_event event, cl_int status, struct event_list *ready);
 /* Retires the events whose callbacks this thread is inside, so that a callback that waits does not wait for itself. */

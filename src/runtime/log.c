@@ -35,12 +35,12 @@ void log_flatten(char *line)
     }
 }
 
-__attribute__((format(printf, 1, 0))) static void write_line(const char *format, va_list arguments)
+__attribute__((format(printf, 1, 0))) static void write_line(const char *format, va_list arguments, bool repeats)
 {
     char line[LOG_LINE_BYTES];
     vsnprintf(line, sizeof line, format, arguments);
     log_flatten(line);
-    if (is_new(line))
+    if (repeats || is_new(line))
         fprintf(stderr, "weftcl: %s\n", line);
 }
 
@@ -48,7 +48,15 @@ void log_warning(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    write_line(format, arguments);
+    write_line(format, arguments, false);
+    va_end(arguments);
+}
+
+void log_report(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    write_line(format, arguments, true);
     va_end(arguments);
 }
 
@@ -58,6 +66,6 @@ void log_note(const char *format, ...)
         return;
     va_list arguments;
     va_start(arguments, format);
-    write_line(format, arguments);
+    write_line(format, arguments, false);
     va_end(arguments);
 }

@@ -3,6 +3,8 @@
 #define WEFTCL_RUNTIME_LOG_H
 
 __attribute__((format(printf, 1, 2), cold)) void log_warning(const char *format, ...);
+/* A line of a report, which is printed however often it comes. */
+__attribute__((format(printf, 1, 2), cold)) void log_report(const char *format, ...);
 /* Only under WEFTCL_LOG. */
 __attribute__((format(printf, 1, 2), cold)) void log_note(const char *format, ...);
 

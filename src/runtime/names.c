@@ -112,6 +112,8 @@ static const struct name command_types[] = {
     NAME(CL_COMMAND_MEMCPY_INTEL),
     NAME(CL_COMMAND_MIGRATEMEM_INTEL),
     NAME(CL_COMMAND_MEMADVISE_INTEL),
+    NAME(CL_COMMAND_READ_HOST_PIPE_INTEL),
+    NAME(CL_COMMAND_WRITE_HOST_PIPE_INTEL),
 };
 
 static const char *find(const struct name *names, size_t count, cl_int value, const char *otherwise)

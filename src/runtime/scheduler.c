@@ -9,8 +9,10 @@
 
 #include "os/arch/arch.h"
 #include "os/clock.h"
+#include "runtime/device.h"
 #include "runtime/latch.h"
 #include "runtime/pool.h"
+#include "runtime/queue.h"
 
 enum {
     SPIN_NS = 300000,
@@ -86,6 +88,13 @@ void scheduler_post(struct event_list ready)
     /* Not within itself: a callback that enqueues a command with a callback would recurse without end. */
     if (pool_thread.owes_work && !this_thread.is_standing_in)
         stand_in_for_worker();
+}
+
+void scheduler_resume(cl_event event, cl_int status)
+{
+    struct event_list ready = {0};
+    event_resume(event, status, &ready);
+    scheduler_post(ready);
 }
 
 static cl_event take_event(struct event_list *list, struct interest interest)
@@ -244,7 +253,10 @@ void scheduler_wait(cl_event event, bool with_earlier)
     pool_summon_and_unlock(0);
     if (pool_thread.owes_work)
         stand_in_for_worker();
-    latch_sleep(&event->retired);
+    if (event->queue && event->queue->device->class->await)
+        event->queue->device->class->await(event);
+    else
+        latch_sleep(&event->retired);
 }
 
 void scheduler_offer(struct open_loop *loop, bool is_long)

@@ -19,6 +19,8 @@ void scheduler_start(unsigned thread_count);
 
 /* Leaves ready events to the workers. */
 void scheduler_post(struct event_list ready);
+/* Ends a command that was handed to another thread; see `start` in command.h. Workers run its event's callbacks. */
+void scheduler_resume(cl_event event, cl_int status);
 /* Runs a ready event on this thread. */
 void scheduler_run_here(cl_event event);
 /*

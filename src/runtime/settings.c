@@ -14,6 +14,7 @@
 
 enum {
     DEFAULT_BUILD_TIMEOUT_S = 600,
+    DEFAULT_DEADLOCK_TIMEOUT_S = 10,
     DEFAULT_CACHE_BYTES = 1 << 30,
     LARGEST_WORK_GROUP_SIZE = 1 << 26,
     GPU_LOCAL_MEMORY_BYTES = 48 << 10,
@@ -166,6 +167,24 @@ static void load_limits(void)
     }
 }
 
+static void load_fpga(void)
+{
+    settings.listed_devices = LISTED_CPU;
+    config_choices("CL_CONFIG_DEVICES", "cpu, fpga-emu", &settings.listed_devices);
+    settings.fpga_platform_name = copy_of("WEFTCL_FPGA_PLATFORM_NAME");
+    if (!settings.fpga_platform_name)
+        settings.fpga_platform_name = "weftcl FPGA Emulation Platform for OpenCL";
+    /* Intel's manual spells the last in one way, and its emulator in the other. */
+    unsigned position;
+    if (config_choice("CL_CONFIG_CHANNEL_DEPTH_EMULATION_MODE", "default, strict, ignoredepth, ignore-depth",
+                      &position) &&
+        position < 2)
+        settings.channel_depths = position == 0 ? CHANNEL_DEPTHS_DEFAULT : CHANNEL_DEPTHS_STRICT;
+    settings.deadlock_timeout_s = DEFAULT_DEADLOCK_TIMEOUT_S;
+    config_number("WEFTCL_FPGA_DEADLOCK_TIMEOUT", 0, UINT32_MAX, &settings.deadlock_timeout_s);
+    config_flag("WEFTCL_FPGA_REPORT", &settings.reports_fills);
+}
+
 static void load_cache(void)
 {
     settings.cache_bytes = DEFAULT_CACHE_BYTES;
@@ -225,6 +244,7 @@ void settings_load(const char *library_folder)
     load_compiler();
     load_threads();
     load_limits();
+    load_fpga();
     load_cache();
     recognize_unused_settings();
     config_warn_of_unknown_names();

@@ -11,6 +11,8 @@ enum specialize { SPECIALIZE_HOT, SPECIALIZE_NEVER, SPECIALIZE_ALWAYS };
 enum schedule { SCHEDULE_DYNAMIC, SCHEDULE_AFFINITY, SCHEDULE_STATIC };
 enum pinning { PINNING_NONE, PINNING_CLOSE, PINNING_SPREAD, PINNING_MASTER };
 enum check_response { CHECK_RESPONSE_REPORT, CHECK_RESPONSE_EXIT, CHECK_RESPONSE_EVENT };
+enum listed_device { LISTED_CPU = 1 << 0, LISTED_FPGA = 1 << 1 };
+enum channel_depths { CHANNEL_DEPTHS_IGNORED, CHANNEL_DEPTHS_DEFAULT, CHANNEL_DEPTHS_STRICT };
 enum places { PLACES_THREADS, PLACES_CORES, PLACES_NUMA_DOMAINS, PLACES_SOCKETS };
 
 /* A zero or NULL stands for "not set", unless the field says otherwise. */
@@ -45,6 +47,13 @@ struct settings {
     uint64_t max_work_group_size;
     /* Replaces the local size of every launch. Dimensions that were left out are 1. */
     uint64_t work_group_size[3];
+
+    /* Always set: the `enum listed_device` bits of the platforms that the library's own ICD entry lists. */
+    unsigned listed_devices;
+    const char *fpga_platform_name; /* always set */
+    enum channel_depths channel_depths;
+    uint64_t deadlock_timeout_s; /* 0 stands for never */
+    bool reports_fills;
 
     /* NULL if the cache is off or has no home. The folder may not exist yet. */
     const char *cache_folder;

@@ -56,6 +56,8 @@ static void wire_kernel(struct wire *wire, struct kernel_description *kernel)
         wire_u32(wire, &kernel->required_size[d]);
     wire_u32(wire, &kernel->required_sub_group_size);
     wire_u32(wire, &kernel->required_sub_group_count);
+    for (int d = 0; d < 3; d++)
+        wire_u32(wire, &kernel->compute_units[d]);
     wire_u64(wire, &kernel->local_bytes);
     wire_u64(wire, &kernel->private_bytes);
     WIRE_ARRAY(wire, kernel->arguments, kernel->argument_count, wire_argument);
@@ -72,8 +74,20 @@ static void wire_variable(struct wire *wire, struct variable_description *variab
     wire_u64(wire, &variable->size);
 }
 
+static void wire_channel(struct wire *wire, struct channel_description *channel)
+{
+    wire_string(wire, &channel->name);
+    wire_string(wire, &channel->host_name);
+    wire_string(wire, &channel->file);
+    wire_string(wire, &channel->symbol);
+    wire_u32(wire, &channel->index);
+    wire_u32(wire, &channel->packet_bytes);
+    wire_u32(wire, &channel->depth);
+}
+
 void wire_description(struct wire *wire, struct program_description *program)
 {
     WIRE_ARRAY(wire, program->kernels, program->kernel_count, wire_kernel);
     WIRE_ARRAY(wire, program->variables, program->variable_count, wire_variable);
+    WIRE_ARRAY(wire, program->channels, program->channel_count, wire_channel);
 }

@@ -28,6 +28,8 @@ enum argument_qualifier {
     QUALIFIER_RESTRICT = 1 << 1,
     QUALIFIER_VOLATILE = 1 << 2,
     QUALIFIER_PIPE = 1 << 3,
+    /* Not one of those: a pipe has the attribute `intel_host_accessible`. */
+    QUALIFIER_HOST_ACCESSIBLE = 1 << 8,
 };
 
 struct argument_description {
@@ -64,7 +66,8 @@ struct kernel_description {
     uint32_t required_size[3];
     uint32_t required_sub_group_size;
     uint32_t required_sub_group_count;
-    uint64_t local_bytes; /* of `local` variables */
+    uint32_t compute_units[3]; /* the copies of an autorun kernel */
+    uint64_t local_bytes;      /* of `local` variables */
     uint64_t private_bytes;
     uint32_t argument_bytes; /* set by lay_out_arguments() */
     uint32_t argument_count;
@@ -78,11 +81,25 @@ struct variable_description {
     uint64_t size;
 };
 
+/* A channel of the FPGA emulator, or one element of an array of them. */
+struct channel_description {
+    const char *name;      /* for reports, such as "channel c[1]" */
+    const char *host_name; /* of a host pipe, or empty */
+    const char *file;      /* of an I/O channel, or empty */
+    /* The library stores its handle in this element of the variable. */
+    const char *symbol;
+    uint32_t index;
+    uint32_t packet_bytes;
+    uint32_t depth; /* 0 if none is declared */
+};
+
 struct program_description {
     uint32_t kernel_count;
     struct kernel_description *kernels;
     uint32_t variable_count; /* the program has a data object if this is not 0 */
     struct variable_description *variables;
+    uint32_t channel_count;
+    struct channel_description *channels;
 };
 
 static inline uint32_t kernel_width_hint(const struct kernel_description *kernel)

@@ -16,4 +16,7 @@
 #define METADATA_WIDTH_HINT "intel_vec_len_hint"
 #define METADATA_VECTOR_TYPE_HINT "vec_type_hint"
 
+/* A string attribute of a global variable: the name by which the host reads and writes it, besides its own. */
+#define SPIRV_HOST_NAME_ATTRIBUTE "sycl-unique-id"
+
 #endif

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "abi/fpga.h"
+
 enum {
     BOTH_STAGES = STAGE_COMPILE | STAGE_LINK,
     UNSAFE_MATH_FLAGS = OPTION_UNSAFE_MATH | OPTION_MAD | OPTION_NO_SIGNED_ZEROS,
@@ -34,6 +36,7 @@ static const struct option_switch {
     {"-cl-kernel-arg-info", OPTION_ARGUMENT_INFO, STAGE_COMPILE, false},
     {"-cl-no-subgroup-ifp", 0, BOTH_STAGES, false},
     {"-cl-strict-aliasing", 0, STAGE_COMPILE, false},
+    {FPGA_OPTION, OPTION_FPGA, BOTH_STAGES, false},
     {"-create-library", OPTION_CREATE_LIBRARY, STAGE_LINK, false},
     {"-enable-link-options", OPTION_ENABLE_LINK_OPTIONS, STAGE_LINK, false},
 };

@@ -23,6 +23,8 @@ enum option_flag {
     OPTION_ENABLE_LINK_OPTIONS = 1 << 12,
     /* No option sets this: some of the program is SPIR-V or an ahead-of-time image. */
     OPTION_FROM_IL = 1 << 13,
+    /* The program is for the FPGA emulator. */
+    OPTION_FPGA = 1 << 14,
 };
 
 enum {

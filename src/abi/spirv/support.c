@@ -2,7 +2,10 @@
 
 #include <spirv/unified1/spirv.h>
 
-const uint32_t spirv_capabilities[] = {
+/* Both lists end with so many entries that only the FPGA emulator has. */
+enum { FPGA_CAPABILITY_COUNT = 20, FPGA_EXTENSION_COUNT = 16 };
+
+static const uint32_t capabilities[] = {
     SpvCapabilityAddresses,
     SpvCapabilityLinkage,
     SpvCapabilityKernel,
@@ -70,10 +73,30 @@ const uint32_t spirv_capabilities[] = {
     SpvCapabilityUnstructuredLoopControlsINTEL,
     SPIRV_CAPABILITY_DEVICE_BARRIER,
     SPIRV_CAPABILITY_GLOBAL_VARIABLE_DECORATIONS,
-};
-const size_t spirv_capability_count = sizeof spirv_capabilities / sizeof *spirv_capabilities;
 
-const char *const spirv_extensions[] = {
+    SpvCapabilityPipeStorage,
+    SpvCapabilityBlockingPipesINTEL,
+    SpvCapabilityIOPipesINTEL,
+    SpvCapabilityFPGAArgumentInterfacesINTEL,
+    SpvCapabilityFPGABufferLocationINTEL,
+    SpvCapabilityFPGAClusterAttributesINTEL,
+    SpvCapabilityFPGAClusterAttributesV2INTEL,
+    SpvCapabilityFPGADSPControlINTEL,
+    SpvCapabilityFPGAInvocationPipeliningAttributesINTEL,
+    SpvCapabilityFPGAKernelAttributesINTEL,
+    SpvCapabilityFPGAKernelAttributesv2INTEL,
+    SpvCapabilityFPGALatencyControlINTEL,
+    SpvCapabilityFPGALoopControlsINTEL,
+    SpvCapabilityFPGAMemoryAccessesINTEL,
+    SpvCapabilityFPGAMemoryAttributesINTEL,
+    SpvCapabilityFPGARegINTEL,
+    SpvCapabilityGlobalVariableFPGADecorationsINTEL,
+    SpvCapabilityLoopFuseINTEL,
+    SpvCapabilityRuntimeAlignedAttributeINTEL,
+    SpvCapabilityUSMStorageClassesINTEL,
+};
+
+static const char *const extensions[] = {
     "SPV_EXT_arithmetic_fence",
     "SPV_EXT_optnone",
     "SPV_EXT_shader_atomic_float16_add",
@@ -104,8 +127,33 @@ const char *const spirv_extensions[] = {
     "SPV_KHR_shader_clock",
     "SPV_KHR_subgroup_rotate",
     "SPV_KHR_uniform_group_instructions",
+
+    "SPV_INTEL_blocking_pipes",
+    "SPV_INTEL_fpga_argument_interfaces",
+    "SPV_INTEL_fpga_buffer_location",
+    "SPV_INTEL_fpga_cluster_attributes",
+    "SPV_INTEL_fpga_dsp_control",
+    "SPV_INTEL_fpga_invocation_pipelining_attributes",
+    "SPV_INTEL_fpga_latency_control",
+    "SPV_INTEL_fpga_loop_controls",
+    "SPV_INTEL_fpga_memory_accesses",
+    "SPV_INTEL_fpga_memory_attributes",
+    "SPV_INTEL_fpga_reg",
+    "SPV_INTEL_global_variable_fpga_decorations",
+    "SPV_INTEL_io_pipes",
+    "SPV_INTEL_loop_fuse",
+    "SPV_INTEL_runtime_aligned",
+    "SPV_INTEL_usm_storage_classes",
 };
-const size_t spirv_extension_count = sizeof spirv_extensions / sizeof *spirv_extensions;
+
+enum {
+    CAPABILITY_COUNT = sizeof capabilities / sizeof *capabilities,
+    EXTENSION_COUNT = sizeof extensions / sizeof *extensions,
+};
+
+const struct spirv_support spirv_support = {capabilities, CAPABILITY_COUNT - FPGA_CAPABILITY_COUNT, extensions,
+                                            EXTENSION_COUNT - FPGA_EXTENSION_COUNT};
+const struct spirv_support spirv_fpga_support = {capabilities, CAPABILITY_COUNT, extensions, EXTENSION_COUNT};
 
 const char *const spirv_instruction_sets[] = {
     "OpenCL.std",

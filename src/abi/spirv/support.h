@@ -15,11 +15,15 @@ enum { SPIRV_CAPABILITY_DEVICE_BARRIER = 6185, SPIRV_BUILT_IN_DEVICE_BARRIER_VAL
 /* The same for SPV_INTEL_function_pointers. It repeats at a call what the parameters of the callee say. */
 enum { SPIRV_DECORATION_ARGUMENT_ATTRIBUTE = 6409 };
 
-extern const uint32_t spirv_capabilities[];
-extern const size_t spirv_capability_count;
+struct spirv_support {
+    const uint32_t *capabilities;
+    size_t capability_count;
+    const char *const *extensions;
+    size_t extension_count;
+};
 
-extern const char *const spirv_extensions[];
-extern const size_t spirv_extension_count;
+/* Of the CPU device and of the FPGA emulator. */
+extern const struct spirv_support spirv_support, spirv_fpga_support;
 
 extern const char *const spirv_instruction_sets[];
 extern const size_t spirv_instruction_set_count;

@@ -2,6 +2,7 @@
 #include "api/call.h"
 #include "api/command_buffer/record.h"
 #include "api/info.h"
+#include "runtime/device.h"
 
 cl_int api_parse_bit_properties(const cl_properties *list, const struct bit_property known[2],
                                 cl_properties copy[RECORDING_MAX_PROPERTIES], size_t *length)
@@ -30,7 +31,10 @@ static cl_int check_queues(cl_uint num_queues, const cl_command_queue *queues)
 {
     if (num_queues != 1 || !queues)
         return fail(CL_INVALID_VALUE, "queues must hold exactly one queue");
-    return api_check_host_queue(queues[0]);
+    cl_int error = api_check_host_queue(queues[0]);
+    if (!error && !device_has_extension(queues[0]->device, "cl_khr_command_buffer"))
+        return fail(CL_INVALID_OPERATION, "the device does not support cl_khr_command_buffer");
+    return error;
 }
 
 cl_command_buffer_khr CL_API_CALL clCreateCommandBufferKHR(cl_uint num_queues, const cl_command_queue *queues,

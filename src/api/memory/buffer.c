@@ -4,7 +4,12 @@
 #include "api/call.h"
 #include "api/memory/checks.h"
 #include "api/memory/device_address.h"
-#include "runtime/device.h"
+#include "runtime/context.h"
+
+static cl_mem_flags effective_flags(cl_context context, cl_mem_flags flags)
+{
+    return object_is(context, OBJECT_CONTEXT) ? flags & ~context_device_class(context)->ignored_buffer_flags : flags;
+}
 
 static cl_mem create_buffer(cl_context context, const cl_mem_properties *properties, cl_mem_flags flags, size_t size,
                             void *host_ptr, cl_int *errcode_ret)
@@ -13,7 +18,7 @@ static cl_mem create_buffer(cl_context context, const cl_mem_properties *propert
     const cl_mem_properties *rest = properties;
     cl_int error = device_address_skip_property(&rest);
     if (!error)
-        error = check_creation(context, rest, flags, host_ptr);
+        error = check_creation(context, rest, effective_flags(context, flags), host_ptr);
     if (!error)
         error = check_allocation_size(size);
     if (!error)
@@ -46,6 +51,20 @@ CL_API_ENTRY cl_mem CL_API_CALL clCreateBufferWithProperties(cl_context context,
     return create_buffer(context, properties, flags, size, host_ptr, errcode_ret);
 }
 
+/* DPC++ 2024 makes every buffer with this, whatever extensions the device lists. */
+CL_API_ENTRY cl_mem CL_API_CALL clCreateBufferWithPropertiesINTEL(cl_context context,
+                                                                  const cl_mem_properties_intel *properties,
+                                                                  cl_mem_flags flags, size_t size, void *host_ptr,
+                                                                  cl_int *errcode_ret)
+{
+    API_CALL(context);
+    bool has_banks = object_is(context, OBJECT_CONTEXT) &&
+                     device_has_extension(context->devices[0], CL_INTEL_MEM_CHANNEL_PROPERTY_EXTENSION_NAME);
+    if (has_banks && properties && properties[0] == CL_MEM_CHANNEL_INTEL)
+        properties += 2;
+    return create_buffer(context, properties && *properties ? properties : NULL, flags, size, host_ptr, errcode_ret);
+}
+
 static cl_int check_sub_buffer(cl_mem buffer, cl_buffer_create_type type, const cl_buffer_region *region)
 {
     if (!memory_is_buffer(buffer))
@@ -76,7 +95,7 @@ CL_API_ENTRY cl_mem CL_API_CALL clCreateSubBuffer(cl_mem buffer, cl_mem_flags fl
     cl_mem part = NULL;
     cl_int error = check_sub_buffer(buffer, buffer_create_type, region);
     if (!error)
-        error = check_flags(flags);
+        error = check_flags(effective_flags(buffer->object.context, flags));
     if (!error)
         error = check_inherited_flags(flags, buffer);
     if (!error)

@@ -2,8 +2,9 @@
 #include "runtime/memory/pipe.h"
 
 #include "api/call.h"
+#include "api/host_pipe.h"
 #include "api/info.h"
-#include "runtime/device.h"
+#include "runtime/context.h"
 
 enum { PIPE_FLAGS = CL_MEM_READ_WRITE | CL_MEM_HOST_NO_ACCESS };
 
@@ -12,7 +13,9 @@ static cl_int check_pipe(cl_context context, cl_mem_flags flags, cl_uint packet_
 {
     if (!object_is(context, OBJECT_CONTEXT))
         return api_invalid(OBJECT_CONTEXT, "context");
-    if (flags & ~(cl_mem_flags)(MEMORY_KERNEL_ACCESS_FLAGS | CL_MEM_HOST_NO_ACCESS))
+    bool is_host_pipe = (flags == CL_MEM_HOST_READ_ONLY || flags == CL_MEM_HOST_WRITE_ONLY) &&
+                        device_has_extension(context->devices[0], HOST_PIPE_EXTENSION);
+    if (!is_host_pipe && flags & ~(cl_mem_flags)(MEMORY_KERNEL_ACCESS_FLAGS | CL_MEM_HOST_NO_ACCESS))
         return fail(CL_INVALID_VALUE, "flags may only have an access for kernels and CL_MEM_HOST_NO_ACCESS");
     if (properties)
         return fail(CL_INVALID_VALUE, "properties is not NULL");

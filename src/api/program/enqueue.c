@@ -33,7 +33,7 @@ cl_int api_launch_command(cl_command_queue queue, cl_kernel kernel, const struct
     if (!error && kernel->arguments.is_concurrent)
         error = api_check_concurrent_range(queue, kernel, range);
     if (!error)
-        error = launch_create(kernel->compiled, kernel->arguments, range, queue->device, command);
+        error = queue->device->class->create_launch(kernel->compiled, kernel->arguments, range, queue->device, command);
     return error;
 }
 

@@ -1,5 +1,6 @@
 /* Queries of kernels and their arguments. */
 #include "api/call.h"
+#include "api/host_pipe.h"
 #include "api/info.h"
 #include "api/program/checks.h"
 #include "runtime/device.h"
@@ -60,7 +61,12 @@ cl_int CL_API_CALL clGetKernelArgInfo(cl_kernel kernel, cl_uint arg_indx, cl_ker
         return INFO_VALUE(out, cl_kernel_arg_address_qualifier, address_qualifiers[argument->kind]);
     case CL_KERNEL_ARG_ACCESS_QUALIFIER:
         return INFO_VALUE(out, cl_kernel_arg_access_qualifier, access_qualifiers[argument->access]);
-    case CL_KERNEL_ARG_TYPE_QUALIFIER: return INFO_VALUE(out, cl_kernel_arg_type_qualifier, argument->qualifiers);
+    case CL_KERNEL_ARG_TYPE_QUALIFIER:
+        return INFO_VALUE(out, cl_kernel_arg_type_qualifier, argument->qualifiers & ~QUALIFIER_HOST_ACCESSIBLE);
+    case CL_KERNEL_ARG_HOST_ACCESSIBLE_PIPE_INTEL:
+        if (!device_has_extension(kernel->program->devices[0], HOST_PIPE_EXTENSION))
+            return info_unknown(param_name);
+        return INFO_VALUE(out, cl_bool, (argument->qualifiers & QUALIFIER_HOST_ACCESSIBLE) != 0);
     case CL_KERNEL_ARG_TYPE_NAME: return info_string(out, argument->type_name);
     case CL_KERNEL_ARG_NAME: return info_string(out, argument->name);
     default: return info_unknown(param_name);

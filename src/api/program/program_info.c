@@ -4,6 +4,7 @@
 #include "api/call.h"
 #include "api/info.h"
 #include "api/program/checks.h"
+#include "api/program/host_pipe.h"
 #include "runtime/program/program.h"
 
 static const struct info_field program_fields[] = {
@@ -99,6 +100,8 @@ cl_int CL_API_CALL clGetProgramInfo(cl_program program, cl_program_info param_na
         module_release(module);
         return error;
     }
+    case CL_PROGRAM_NUM_HOST_PIPES_INTEL:
+    case CL_PROGRAM_HOST_PIPE_NAMES_INTEL: return program_pipe_query(program, param_name, out);
     default: return info_lookup(program_fields, ARRAY_LEN(program_fields), program, param_name, out);
     }
 }

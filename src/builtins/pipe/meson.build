@@ -1,1 +1,1 @@
-builtin_sources += files('pipe.cl')
+builtin_sources += files('channel.cl', 'pipe.cl')

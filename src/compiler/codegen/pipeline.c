@@ -13,7 +13,7 @@
 /* docs/vectorizer.md follows a kernel through these. */
 static const char *const pipeline[] = {
     /* One work-item. */
-    "make_item", "optimize_item", "sink_stores", "canonicalize_item",
+    "make_item", "optimize_item", "take_turns", "sink_stores", "canonicalize_item",
     /* Which work-items share a vector. */
     "arrange", "forget_groups", "exchange_dimensions", "follow_linear_id", "unroll_and_jam",
     /* Addresses. */

@@ -13,6 +13,7 @@ static const char usage[] =
     "Build the kernels in an OpenCL C or SPIR-V file, and print the diagnostics.\n"
     "\n"
     "  --options TEXT      build options, as for clBuildProgram\n"
+    "  --fpga              compile for the FPGA emulator; -o then writes a binary, as an emulation .aocx is\n"
     "  --target CPU        compile for this CPU, not for the one here\n"
     "  --kernel NAME       only this kernel\n"
     "  --width N           work-items per vector; by default the compiler chooses\n"
@@ -85,6 +86,7 @@ static void take_option(struct command_line *line, int option)
     struct kernel_variant *variant = &line->variant;
     switch (option) {
     case 'b': line->options = optarg; break;
+    case 'F': line->is_for_fpga = true; break;
     case 't': line->target = parse_target(optarg); break;
     case 'k': line->kernel = optarg; break;
     case 'r': line->reports = true; break;
@@ -110,19 +112,13 @@ static void take_option(struct command_line *line, int option)
 struct command_line command_line_parse(int argc, char **argv)
 {
     static const struct option options[] = {
-        {"options", required_argument, NULL, 'b'},
-        {"target", required_argument, NULL, 't'},
-        {"kernel", required_argument, NULL, 'k'},
-        {"width", required_argument, NULL, 'w'},
-        {"local-size", required_argument, NULL, 'l'},
-        {"report", no_argument, NULL, 'r'},
-        {"emit", required_argument, NULL, 'e'},
-        {"output", required_argument, NULL, 'o'},
-        {"passes", required_argument, NULL, 'p'},
-        {"promise", required_argument, NULL, 'f'},
-        {"checks", required_argument, NULL, 'c'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
+        {"options", required_argument, NULL, 'b'}, {"fpga", no_argument, NULL, 'F'},
+        {"target", required_argument, NULL, 't'},  {"kernel", required_argument, NULL, 'k'},
+        {"width", required_argument, NULL, 'w'},   {"local-size", required_argument, NULL, 'l'},
+        {"report", no_argument, NULL, 'r'},        {"emit", required_argument, NULL, 'e'},
+        {"output", required_argument, NULL, 'o'},  {"passes", required_argument, NULL, 'p'},
+        {"promise", required_argument, NULL, 'f'}, {"checks", required_argument, NULL, 'c'},
+        {"help", no_argument, NULL, 'h'},          {0},
     };
     struct command_line line = {
         .options = "",
@@ -138,6 +134,8 @@ struct command_line command_line_parse(int argc, char **argv)
     if (optind != argc - 1)
         refuse("name exactly one file to compile", "");
     line.input = argv[optind];
+    if (line.output && line.emitted == EMIT_NOTHING && line.is_for_fpga)
+        line.emitted = EMIT_BINARY;
     if (line.output && line.emitted == EMIT_NOTHING && !line.passes)
         refuse("-o needs ", "--emit, to say what to write");
     if (line.emitted == EMIT_BINARY && !line.output)

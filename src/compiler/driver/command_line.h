@@ -17,6 +17,7 @@ struct command_line {
     struct kernel_variant variant;
     enum emitted emitted;
     bool reports;
+    bool is_for_fpga;
 };
 
 /* Exits after --help, and with a message and status 2 after a mistake. */

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "abi/fpga.h"
 #include "abi/kernel.h"
 #include "abi/program/binary.h"
 #include "abi/program/options.h"
@@ -79,6 +80,8 @@ static struct kernel_variant variant_for(const struct command_line *line, const 
     bool hint_fits = kernel_width_hint(kernel) > 1 || !(kernel->traits & KERNEL_SEES_SUB_GROUPS);
     if (!variant.width && hint_fits)
         variant.width = (uint16_t)kernel_width_hint(kernel);
+    if (kernel->traits & KERNEL_USES_CHANNELS)
+        variant.width = 1;
     if (kernel->required_size[0])
         memcpy(variant.local_size, kernel->required_size, sizeof variant.local_size);
     offer_tiles(&variant, kernel->traits);
@@ -213,6 +216,8 @@ int compile_offline(int argc, char **argv)
     }
     struct bytes content = {(const uint8_t *)file, size};
     task_begin(&offline.task);
+    if (offline.line.is_for_fpga)
+        offline.line.options = arena_format(&offline.task.arena, FPGA_OPTION " %s", offline.line.options);
     bool succeeded = (offline.line.passes ? run_passes : build)(&offline, content) && write_output(&offline);
     task_end(&offline.task);
     wire_free(&offline.output);

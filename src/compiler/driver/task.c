@@ -29,19 +29,21 @@ void task_begin(struct task *task)
     LLVMContextSetDiagnosticHandler(context, on_diagnostic, &task->pass);
 }
 
-static bool is_debugged(const char *text)
+static uint32_t option_flags(const char *text)
 {
     struct build_options options;
     bool parsed = options_parse(&options, text, STAGE_COMPILE);
     options_free(&options);
-    return parsed && (options.flags & OPTION_DEBUG) && (options.flags & OPTION_NO_OPTIMIZE);
+    return parsed ? options.flags : 0;
 }
 
 static void translate(struct task *task, const struct request *request)
 {
     struct pass *pass = &task->pass;
     struct bytes input = request->inputs[0].content;
-    pass->is_debugged = is_debugged(request->options);
+    uint32_t flags = option_flags(request->options);
+    pass->is_debugged = (flags & OPTION_DEBUG) && (flags & OPTION_NO_OPTIMIZE);
+    pass->is_for_fpga = flags & OPTION_FPGA;
     if (request->kind == REQUEST_SOURCE)
         opencl_c_compile(pass, request, &task->reply);
     else if (request->kind == REQUEST_SPIRV)

@@ -5,6 +5,7 @@
 
 #include "bridge/support.h"
 #include "compiler/blocks/blocks.h"
+#include "compiler/fpga/fpga.h"
 #include "compiler/frontend/function_pointers.h"
 #include "compiler/frontend/obstacles.h"
 #include "compiler/frontend/pace.h"
@@ -72,6 +73,8 @@ static struct reach checked_reach(struct executable *executable, LLVMValueRef ro
 static bool must_be_shared(struct pass *pass, LLVMValueRef variable)
 {
     unsigned space = LLVMGetPointerAddressSpace(LLVMTypeOf(variable));
+    if (is_channel(variable))
+        return true;
     if (space == SPACE_LOCAL || space == SPACE_CONSTANT)
         return false;
     return !LLVMIsGlobalConstant(variable) || LLVMGetLinkage(variable) == LLVMExternalLinkage ||
@@ -136,6 +139,7 @@ static void add_kernel(struct executable *executable, LLVMValueRef function, uin
         kernel.traits |= pace_traits(pass, &executable->paces, function);
     kernel.local_bytes = reach.local_bytes;
     kernel.private_bytes = reach.private_bytes;
+    fpga_describe_kernel(pass, function, &kernel);
     if (!pass->error)
         LIST_PUSH(pass->arena, executable->kernels, kernel);
 }
@@ -209,10 +213,12 @@ struct program_description executable_finish(struct pass *pass, const char **log
     add_kernels(&executable);
     if (!pass->error)
         *log = with_warnings(&executable, *log);
-    return (struct program_description){
+    struct program_description description = {
         .kernel_count = (uint32_t)executable.kernels.count,
         .kernels = executable.kernels.items,
         .variable_count = (uint32_t)executable.variables.count,
         .variables = executable.variables.items,
     };
+    fpga_describe_channels(pass, &description);
+    return description;
 }

@@ -10,5 +10,7 @@ extern const struct clang_file base_header;
 extern const struct clang_file extension_header;
 /* bfloat16 and the sigmoid. It needs the one before. */
 extern const struct clang_file intel_numbers_header;
+/* The dialect of the FPGA emulator. Its macros are not meant for the other headers. */
+extern const struct clang_file fpga_header;
 
 #endif

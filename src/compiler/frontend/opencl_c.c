@@ -5,6 +5,7 @@
 
 #include "abi/extensions.h"
 #include "abi/program/options.h"
+#include "compiler/fpga/fpga.h"
 #include "compiler/frontend/headers.h"
 #include "compiler/frontend/width_hint.h"
 #include "compiler/ir/module.h"
@@ -136,6 +137,8 @@ static void add_features(struct compilation *compilation)
                                            joined(arena, language_features, ",+", "")));
     /* Clang defines a macro only for the extensions that it knows. */
     const char *macros = joined(arena, device_extensions, "#define ", " 1\n");
+    if (compilation->options.flags & OPTION_FPGA)
+        macros = arena_format(arena, "%s%s", macros, joined(arena, fpga_extensions, "#define ", " 1\n"));
     add_header(compilation, (struct clang_file){"/<weftcl>/macros.h", macros, strlen(macros)});
 }
 
@@ -166,7 +169,10 @@ static void note_log(void *user, const char *text, size_t bytes)
 
 static LLVMModuleRef run_clang(struct compilation *compilation, LLVMContextRef context)
 {
-    return bridge_clang_compile(&(struct clang_job){
+    size_t argument_count = compilation->arguments.count, file_count = compilation->files.count;
+    if (compilation->options.flags & OPTION_FPGA)
+        add_header(compilation, fpga_header);
+    LLVMModuleRef module = bridge_clang_compile(&(struct clang_job){
         .context = context,
         .arguments = compilation->arguments.items,
         .argument_count = compilation->arguments.count,
@@ -180,6 +186,10 @@ static LLVMModuleRef run_clang(struct compilation *compilation, LLVMContextRef c
         .on_builtin_macro = note_builtin_macro,
         .on_log = note_log,
     });
+    /* It has to come after any header that the next attempt adds. */
+    compilation->arguments.count = argument_count;
+    compilation->files.count = file_count;
+    return module;
 }
 
 static const char *source_name(const struct compilation *compilation)
@@ -242,6 +252,17 @@ static LLVMModuleRef compile(struct compilation *compilation, LLVMContextRef con
     return run_clang(compilation, context);
 }
 
+/* The FPGA dialect has pipes in OpenCL C 1.x too, and Clang only from 2.0 on. */
+static LLVMModuleRef compile_with_pipes(struct compilation *compilation, LLVMContextRef context)
+{
+    const char *standard = compilation->options.standard;
+    if ((standard && strncmp(standard, "CL1.", strlen("CL1.")) != 0) || !strstr(compilation->reply->log, "pipe"))
+        return NULL;
+    compilation->options.standard = "CL3.0";
+    compilation->arguments.count = compilation->files.count = 0;
+    return compile(compilation, context);
+}
+
 /* A debugger calls a frame by its linkage name, if it has one. */
 static void name_bodies_after_kernels(struct pass *pass)
 {
@@ -272,6 +293,10 @@ void opencl_c_compile(struct pass *pass, const struct request *request, struct r
         PASS_FAIL(pass, "the source is larger than the limit of %d MiB", MAX_SOURCE_BYTES >> 20);
     else
         pass->module = compile(&compilation, pass->context);
+    if (!pass->module && !pass->error && pass->is_for_fpga)
+        pass->module = compile_with_pipes(&compilation, pass->context);
+    if (pass->module && pass->is_for_fpga)
+        fpga_read_annotations(pass);
     if (pass->module && reads_counter(pass->module))
         ir_verify(pass);
     if (pass->module)

@@ -6,6 +6,7 @@
 
 #include "compiler/blocks/blocks.h"
 #include "compiler/check/check.h"
+#include "compiler/fpga/fpga.h"
 #include "compiler/ir/module.h"
 #include "compiler/ir/retarget.h"
 #include "compiler/library/library.h"
@@ -15,6 +16,8 @@ void portable_prepare(struct pass *pass, bool is_checked)
 {
     LLVMSetTarget(pass->module, PORTABLE_TRIPLE);
     LLVMSetDataLayout(pass->module, PORTABLE_LAYOUT);
+    if (pass->is_for_fpga)
+        fpga_lower_pipes(pass);
     library_name_builtins(pass);
     lower_bfloat(pass);
     lower_blocks(pass);

@@ -4,6 +4,7 @@
 
 #include "abi/kernel.h"
 #include "bridge/retarget.h"
+#include "compiler/fpga/fpga.h"
 #include "compiler/ir/inspect.h"
 #include "compiler/ir/module.h"
 #include "compiler/ir/retarget.h"
@@ -102,6 +103,8 @@ static void add_function(struct reach_graph *graph, struct node *node, LLVMValue
             if (ir_is_pointer(type) && LLVMGetPointerAddressSpace(type) == SPACE_LOCAL)
                 node->traits |= KERNEL_SEES_GROUPS | KERNEL_COOPERATES;
         }
+        if (ir_attribute(graph->pass->arena, function, AUTORUN_ATTRIBUTE))
+            node->traits |= KERNEL_AUTORUN | KERNEL_USES_CHANNELS | KERNEL_SEES_GROUPS | KERNEL_COOPERATES;
         FOR_FUNCTION_INSTRUCTIONS (instruction, function)
             add_instruction(graph, node, instruction);
     } else if (!LLVMGetIntrinsicID(function)) {

@@ -4,7 +4,9 @@
 
 #include "abi/kernel.h"
 #include "abi/program/metadata.h"
+#include "compiler/fpga/fpga.h"
 #include "compiler/frontend/width_hint.h"
+#include "compiler/ir/emit.h"
 #include "compiler/ir/module.h"
 #include "compiler/ir/retarget.h"
 
@@ -78,12 +80,15 @@ static struct argument_description describe_argument(struct pass *pass, LLVMValu
     if (alignment > KERNEL_MEMORY_ALIGNMENT)
         PASS_FAIL(pass, "argument %u of kernel '%s' is aligned to more than the limit of %d bytes", index,
                   ir_name(kernel), KERNEL_MEMORY_ALIGNMENT);
+    uint32_t qualifiers = qualifiers_of(metadata_text(pass, kernel, METADATA_ARGUMENT_QUALIFIERS, index));
+    if (has_string_attribute(kernel, index + 1, HOST_ACCESSIBLE_ATTRIBUTE))
+        qualifiers |= QUALIFIER_HOST_ACCESSIBLE;
     return (struct argument_description){
         .kind = by_value ? ARGUMENT_VALUE : kind_of(type),
         .size = size < UINT32_MAX ? (uint32_t)size : UINT32_MAX,
         .alignment = (uint32_t)alignment,
         .access = access_of(metadata_text(pass, kernel, METADATA_ARGUMENT_ACCESS, index)),
-        .qualifiers = qualifiers_of(metadata_text(pass, kernel, METADATA_ARGUMENT_QUALIFIERS, index)),
+        .qualifiers = qualifiers,
         .name = metadata_text(pass, kernel, METADATA_ARGUMENT_NAME, index),
         .type_name = metadata_text(pass, kernel, METADATA_ARGUMENT_TYPE, index),
     };

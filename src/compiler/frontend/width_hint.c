@@ -4,44 +4,27 @@
 
 #include "abi/program/metadata.h"
 #include "bridge/ir.h"
+#include "compiler/ir/annotation.h"
 #include "compiler/ir/emit.h"
 #include "compiler/ir/inspect.h"
 #include "compiler/ir/module.h"
 #include "compiler/ir/walk.h"
-
-/* The members of an entry of llvm.global.annotations. */
-enum { ANNOTATED, ANNOTATION_TEXT, ANNOTATION_FILE, ANNOTATION_LINE, ANNOTATION_ARGUMENTS };
 
 static bool is_allowed(int64_t width)
 {
     return width == 0 || width == 1 || width == 4 || width == 8 || width == 16;
 }
 
-static LLVMValueRef target_of(LLVMValueRef entry, unsigned member)
-{
-    LLVMValueRef pointer = LLVMGetAggregateElement(entry, member);
-    return LLVMIsAConstantExpr(pointer) ? LLVMGetOperand(pointer, 0) : pointer;
-}
-
-static const char *text_of(LLVMValueRef entry, unsigned member)
-{
-    LLVMValueRef characters = LLVMGetInitializer(target_of(entry, member));
-    return LLVMIsAConstantDataArray(characters) ? LLVMGetAsString(characters, &(size_t){0}) : "";
-}
-
 static void read_entry(struct pass *pass, LLVMValueRef entry)
 {
-    LLVMValueRef kernel = LLVMIsAFunction(target_of(entry, ANNOTATED));
-    LLVMValueRef arguments = LLVMIsAGlobalVariable(target_of(entry, ANNOTATION_ARGUMENTS));
-    int64_t width;
-    if (!kernel || !ir_is_kernel(kernel) || !arguments ||
-        strcmp(text_of(entry, ANNOTATION_TEXT), METADATA_WIDTH_HINT) != 0 ||
-        !is_constant_integer(LLVMGetAggregateElement(LLVMGetInitializer(arguments), 0), &width))
+    struct annotation annotation = annotation_read(pass, entry);
+    LLVMValueRef kernel = LLVMIsAFunction(annotation.target);
+    int64_t width = annotation.numbers[0];
+    if (!kernel || !ir_is_kernel(kernel) || !annotation.number_count ||
+        strcmp(annotation.text, METADATA_WIDTH_HINT) != 0)
         return;
     if (!is_allowed(width))
-        PASS_FAIL(pass, "%s:%llu: error: " METADATA_WIDTH_HINT " must be 0, 1, 4, 8 or 16",
-                  text_of(entry, ANNOTATION_FILE),
-                  LLVMConstIntGetZExtValue(LLVMGetAggregateElement(entry, ANNOTATION_LINE)));
+        PASS_FAIL(pass, "%s" METADATA_WIDTH_HINT " must be 0, 1, 4, 8 or 16", annotation.error_start);
     LLVMMetadataRef value = LLVMValueAsMetadata(constant_i32(pass, width));
     LLVMGlobalSetMetadata(kernel,
                           LLVMGetMDKindIDInContext(pass->context, METADATA_WIDTH_HINT, strlen(METADATA_WIDTH_HINT)),
@@ -50,7 +33,7 @@ static void read_entry(struct pass *pass, LLVMValueRef entry)
 
 void width_hints_read(struct pass *pass)
 {
-    LLVMValueRef annotations = LLVMGetNamedGlobal(pass->module, "llvm.global.annotations");
+    LLVMValueRef annotations = LLVMGetNamedGlobal(pass->module, ANNOTATION_LIST);
     if (!annotations)
         return;
     LLVMValueRef entries = LLVMGetInitializer(annotations);

@@ -23,6 +23,8 @@ struct pass {
     LLVMContextRef context;
     LLVMModuleRef module;
     LLVMBuilderRef builder;
+    /* The front ends take the language of the FPGA emulator. */
+    bool is_for_fpga;
 
     /* The rest is set only while a kernel is turned into machine code. */
     LLVMTargetMachineRef machine;

@@ -36,6 +36,7 @@ static const struct primitive {
     {"host_wait_for_groups", IN_GROUP | KERNEL_SYNCHRONIZES},
     {"host_load_pixel"},
     {"host_store_pixel"},
+    {"host_channel_", IN_GROUP | KERNEL_SYNCHRONIZES | KERNEL_USES_CHANNELS},
     {"host_pipe_", KERNEL_SYNCHRONIZES},
     {"host_block_", ON_QUEUE},
     {"host_capture_event_times", ON_QUEUE},

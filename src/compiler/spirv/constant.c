@@ -116,6 +116,7 @@ bool spv_read_constant(struct reader *reader)
         break;
     case SpvOpConstantNull: spv_define_value(reader, spv_null(reader, spv_result_type(reader))); break;
     case SpvOpConstantSampler: read_sampler(reader); break;
+    case SpvOpConstantPipeStorage: spv_read_pipe_storage(reader); break;
     case SpvOpConstantFunctionPointerINTEL: spv_read_function_pointer(reader); break;
     case SpvOpSpecConstantOp:
     case SpvOpUndef:

@@ -84,19 +84,24 @@ void spv_require_readable(struct reader *reader, const struct id *id)
     longjmp(reader->emitter->failure, 1);
 }
 
-bool spv_has_capability(uint32_t capability)
+const struct spirv_support *spv_support(const struct reader *reader)
 {
-    for (size_t i = 0; i < spirv_capability_count; i++)
-        if (spirv_capabilities[i] == capability)
+    return reader->emitter->pass->is_for_fpga ? &spirv_fpga_support : &spirv_support;
+}
+
+bool spv_has_capability(const struct reader *reader, uint32_t capability)
+{
+    for (size_t i = 0; i < spv_support(reader)->capability_count; i++)
+        if (spv_support(reader)->capabilities[i] == capability)
             return true;
     return false;
 }
 
-static bool is_understood(const struct grammar_needs *needs, uint32_t number)
+static bool is_understood(const struct reader *reader, const struct grammar_needs *needs, uint32_t number)
 {
     for (size_t i = 0; i < needs->count; i++)
-        if (needs->entries[i].number == number &&
-            (needs->entries[i].capability == GRAMMAR_NO_CAPABILITY || spv_has_capability(needs->entries[i].capability)))
+        if (needs->entries[i].number == number && (needs->entries[i].capability == GRAMMAR_NO_CAPABILITY ||
+                                                   spv_has_capability(reader, needs->entries[i].capability)))
             return true;
     return false;
 }
@@ -106,7 +111,7 @@ void spv_check_annotation(struct reader *reader, struct id *target, uint32_t kin
     bool is_outside_grammar =
         !is_mode && (kind == SPIRV_DECORATION_HOST_ACCESS || kind == SPIRV_DECORATION_ARGUMENT_ATTRIBUTE);
     if (!reader->lack || target->failure || is_outside_grammar ||
-        is_understood(is_mode ? &grammar_mode_needs : &grammar_decoration_needs, kind))
+        is_understood(reader, is_mode ? &grammar_mode_needs : &grammar_decoration_needs, kind))
         return;
     target->failure = spv_note_failure(reader, arena_format(reader->arena, "SPIR-V: the %s number %u is not supported",
                                                             is_mode ? "execution mode" : "decoration", kind));

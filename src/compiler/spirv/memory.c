@@ -1,6 +1,7 @@
 /* Variables, loads, stores and copies. */
 #include "abi/spirv/support.h"
 #include "bridge/support.h"
+#include "compiler/fpga/fpga.h"
 #include "compiler/ir/retarget.h"
 #include "compiler/spirv/reader.h"
 #include "compiler/spirv/spirv.h"
@@ -82,6 +83,31 @@ static void set_host_name(struct reader *reader, LLVMValueRef variable)
     bridge_add_global_attribute(variable, SPIRV_HOST_NAME_ATTRIBUTE, spv_string_of(reader, &operands));
 }
 
+/* The file of an I/O pipe is named after its number. */
+static void set_pipe_file(struct reader *reader, LLVMValueRef storage)
+{
+    struct operands operands;
+    if (spv_decoration(reader->result, SpvDecorationIOPipeStorageINTEL, &operands))
+        channel_set_number(reader->emitter->pass, storage, CHANNEL_FILE_ATTRIBUTE, spv_word_of(reader, &operands));
+}
+
+/* As the variable that DPC++ emits in its place: the size of a packet, its alignment, and the capacity. */
+void spv_read_pipe_storage(struct reader *reader)
+{
+    struct emitter *emitter = reader->emitter;
+    LLVMValueRef members[3];
+    for (size_t i = 0; i < ARRAY_LEN(members); i++)
+        members[i] = spv_i32(emitter, spv_next_word(reader));
+    LLVMValueRef content = LLVMConstStructInContext(emitter->context, members, ARRAY_LEN(members), false);
+    LLVMValueRef storage = LLVMAddGlobalInAddressSpace(emitter->module, LLVMTypeOf(content), "", SPACE_GLOBAL);
+    spv_link(reader, reader->result, storage);
+    LLVMSetInitializer(storage, content);
+    LLVMSetGlobalConstant(storage, true);
+    set_host_name(reader, storage);
+    set_pipe_file(reader, storage);
+    spv_define_value(reader, storage);
+}
+
 void spv_read_global_variable(struct reader *reader)
 {
     struct id *id = reader->result;
@@ -103,6 +129,7 @@ void spv_read_global_variable(struct reader *reader)
     LLVMSetGlobalConstant(variable, is_constant && space != SPACE_LOCAL);
     align_variable(reader, variable, type);
     set_host_name(reader, variable);
+    set_pipe_file(reader, variable);
     spv_define_value(reader, variable);
 }
 

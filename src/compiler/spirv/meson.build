@@ -9,7 +9,7 @@ spirv_sources = files(
     'function.c', 'function_pointer.c', 'isolate.c', 'kernel.c', 'memory.c', 'operand.c', 'preamble.c', 'spirv.c',
     'type.c', 'grammar/grammar.c',
     'operation/arithmetic.c', 'operation/atomic.c', 'operation/built_in.c', 'operation/call.c', 'operation/composite.c',
-    'operation/convert.c', 'operation/emit.c', 'operation/enqueue.c', 'operation/extended.c', 'operation/group.c',
-    'operation/image.c', 'operation/operation.c', 'operation/pipe.c',
+    'operation/convert.c', 'operation/emit.c', 'operation/enqueue.c', 'operation/extended.c', 'operation/fpga.c',
+    'operation/group.c', 'operation/image.c', 'operation/operation.c', 'operation/pipe.c',
 ) + [spirv_grammar_tables]
 compiler_sources += spirv_sources

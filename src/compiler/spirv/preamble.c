@@ -27,14 +27,14 @@ static void note_lack(struct reader *reader, const char *kind, const char *name)
 static void read_capability(struct reader *reader)
 {
     uint32_t capability = spv_next_word(reader);
-    if (!spv_has_capability(capability))
+    if (!spv_has_capability(reader, capability))
         note_lack(reader, "capability", grammar_name(reader->arena, &grammar_capabilities, capability));
 }
 
 static void read_extension(struct reader *reader)
 {
     const char *name = spv_next_string(reader);
-    if (!is_listed(spirv_extensions, spirv_extension_count, name))
+    if (!is_listed(spv_support(reader)->extensions, spv_support(reader)->extension_count, name))
         note_lack(reader, "extension", name);
 }
 

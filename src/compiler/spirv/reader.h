@@ -11,6 +11,7 @@
 #include <llvm-c/DebugInfo.h>
 
 #include "abi/spirv/module.h"
+#include "abi/spirv/support.h"
 #include "compiler/spirv/operation/emit.h"
 
 /* The operands of an instruction that are still to be read. */
@@ -188,6 +189,7 @@ LLVMValueRef spv_built_in_offset(struct reader *reader, const struct id *pointer
 
 /* memory.c */
 void spv_read_global_variable(struct reader *reader);
+void spv_read_pipe_storage(struct reader *reader);
 void spv_initialize_global_variables(struct reader *reader);
 /* From the Alignment decoration; 0 without one. */
 uint32_t spv_alignment(struct reader *reader, const struct id *id);
@@ -211,7 +213,8 @@ void spv_read_pointer_call(struct reader *reader);
 void spv_resolve_function_pointers(struct reader *reader);
 
 /* isolate.c */
-bool spv_has_capability(uint32_t capability);
+const struct spirv_support *spv_support(const struct reader *reader);
+bool spv_has_capability(const struct reader *reader, uint32_t capability);
 /* Records a failure that has been confined, and returns its full message. */
 const char *spv_note_failure(struct reader *reader, const char *failure);
 /* `read` reads `reader->instruction`. If it fails, `owner`, or else the result, becomes ID_UNREADABLE. */

@@ -2,11 +2,10 @@
 #ifndef WEFTCL_COMPILER_SPIRV_SPIRV_H
 #define WEFTCL_COMPILER_SPIRV_SPIRV_H
 
+#include "abi/program/metadata.h"
 #include "abi/spirv/module.h"
 #include "compiler/ir/pass.h"
 
-/* A string attribute of a global variable: the name by which the host reads and writes it, besides its own. */
-#define SPIRV_HOST_NAME_ATTRIBUTE "sycl-unique-id"
 /* A string attribute of a function whose body is a mere stand-in: why it could not be read. */
 #define SPIRV_UNREADABLE_ATTRIBUTE "weft-unreadable"
 /*

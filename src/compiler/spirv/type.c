@@ -12,6 +12,8 @@ unsigned spv_address_space(struct reader *reader, uint32_t storage_class)
     case SpvStorageClassCodeSectionINTEL:
     case SpvStorageClassFunction: return SPACE_PRIVATE;
     case SpvStorageClassInput:
+    case SpvStorageClassDeviceOnlyINTEL:
+    case SpvStorageClassHostOnlyINTEL:
     case SpvStorageClassCrossWorkgroup: return SPACE_GLOBAL;
     case SpvStorageClassUniformConstant: return SPACE_CONSTANT;
     case SpvStorageClassWorkgroup: return SPACE_LOCAL;
@@ -186,6 +188,7 @@ bool spv_read_type(struct reader *reader)
     case SpvOpTypeDeviceEvent: type = spv_handle(emitter, "spirv.DeviceEvent"); break;
     case SpvOpTypeReserveId: type = spv_handle(emitter, "spirv.ReserveId"); break;
     case SpvOpTypeQueue: type = spv_handle(emitter, "spirv.Queue"); break;
+    case SpvOpTypePipeStorage: type = LLVMPointerTypeInContext(emitter->context, SPACE_GLOBAL); break;
     case SpvOpTypePipe:
         type = LLVMTargetExtTypeInContext(emitter->context, "spirv.Pipe", NULL, 0, &(unsigned){next_access(reader)}, 1);
         break;

@@ -24,15 +24,23 @@ static cl_int run_launch(const struct command *command, cl_command_queue queue)
     return launch_run_task(command, queue->device, NULL);
 }
 
+static void let_go(struct launch *launch)
+{
+    if (!launch->holds_module)
+        return;
+    launch->holds_module = false;
+    module_release(launch->kernel->module);
+    if (settings.checks)
+        check_count_launch(-1);
+}
+
 static void finalize_launch(struct command *command)
 {
     struct launch *launch = (struct launch *)command;
     for (uint32_t i = 0; i < launch->kernel->description->argument_count; i++)
         if (launch->bindings[i].object)
             object_drop(launch->bindings[i].object);
-    module_release(launch->kernel->module);
-    if (settings.checks)
-        check_count_launch(-1);
+    let_go(launch);
 }
 
 static bool launch_may_touch(const struct command *command, struct span span)
@@ -144,6 +152,7 @@ cl_int launch_create(struct compiled_kernel *kernel, struct arguments arguments,
     launch->command.label = description->name;
     launch->kernel = kernel;
     launch->range = resolved;
+    launch->holds_module = true;
     launch->is_concurrent = arguments.is_concurrent;
 
     error = copy_arguments(launch, arguments);
@@ -158,6 +167,16 @@ cl_int launch_create(struct compiled_kernel *kernel, struct arguments arguments,
     cost_predict(launch);
     *command = &launch->command;
     return CL_SUCCESS;
+}
+
+struct compiled_kernel *launch_kernel(const struct command *command)
+{
+    return command->class == &launch_class ? ((const struct launch *)command)->kernel : NULL;
+}
+
+void launch_disown_module(struct command *command)
+{
+    let_go((struct launch *)command);
 }
 
 cl_int launch_alone(struct compiled_kernel *kernel)

@@ -10,6 +10,11 @@
 cl_int launch_create(struct compiled_kernel *kernel, struct arguments arguments, const struct range *range,
                      cl_device_id device, struct command **command);
 
+/* NULL for the command of an empty range. */
+struct compiled_kernel *launch_kernel(const struct command *command);
+/* For a launch that the module itself owns, and that would otherwise keep it alive. */
+void launch_disown_module(struct command *command);
+
 /* Runs a kernel without arguments as one work-item, on this thread. */
 cl_int launch_alone(struct compiled_kernel *kernel);
 

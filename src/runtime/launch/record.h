@@ -14,6 +14,7 @@ struct launch {
     struct plan_request plan;
     struct kernel_launch range;
     bool is_concurrent;
+    bool holds_module;
     uint64_t fingerprint; /* 0 if it needs no proof of being short, or can have none */
     struct binding bindings[];
 };

@@ -31,6 +31,7 @@ enum {
 struct run {
     struct kernel_launch range;
     const struct variant_code *code;
+    kernel_entry *entry;
     size_t stack_bytes;
     size_t scratch_offset;
     uint64_t first_group;
@@ -96,11 +97,11 @@ static void run_piece(void *state)
     void *scratch = piece->memory + run->scratch_offset;
     if (settings.checks)
         check_run_groups(
-            &run->check, run->code->entry, &run->range,
+            &run->check, run->entry, &run->range,
             (struct check_areas){local_arguments, scratch, kernel_scratch_bytes(&run->code->needs, &run->range)},
             piece->first, piece->end);
     else
-        run->code->entry(&run->range, local_arguments, scratch, piece->first, piece->end);
+        run->entry(&run->range, local_arguments, scratch, piece->first, piece->end);
 }
 
 static void run_groups(void *state, uint64_t first, uint64_t end, void *memory)
@@ -131,8 +132,8 @@ static struct run begin_run(const struct launch *launch, const struct variant_co
  * Runs all groups, with the launch's own code or, if `hot` is not NULL, with what autotuning chooses. A long launch is
  * run in slices during a trial, so that slow code costs little.
  */
-static cl_int run_code(const struct launch *launch, const struct variant_code *hot, cl_device_id device,
-                       struct task *task, uint64_t *work_ns)
+static cl_int run_code(const struct launch *launch, const struct variant_code *hot, kernel_entry *outer,
+                       cl_device_id device, struct task *task, uint64_t *work_ns)
 {
     struct tuned_launch tuned = {launch->kernel, launch->code, hot};
     bool may_slice = false;
@@ -153,6 +154,7 @@ static cl_int run_code(const struct launch *launch, const struct variant_code *h
             count = slice < count ? slice : count;
         }
         run.code = code;
+        run.entry = outer ? outer : code->entry;
         run.stack_bytes = align_for_kernel(stack_bytes_for(run.code->code_bytes));
         struct parallel_loop loop = {
             .run = run_groups,
@@ -206,7 +208,7 @@ cl_int launch_run_task(const struct command *command, cl_device_id device, struc
             hot = tier_recall_hot(kernel, &geometry, &launch->range);
     }
     uint64_t work_ns = 0;
-    cl_int error = run_code(launch, hot, device, task, &work_ns);
+    cl_int error = run_code(launch, hot, NULL, device, task, &work_ns);
     if (!has_tiers || work_ns < TIER_MIN_LAUNCH_NS)
         return error;
     atomic_fetch_add_explicit(&kernel->work_ns, work_ns, memory_order_relaxed);
@@ -224,5 +226,16 @@ struct task *launch_task(const struct kernel_launch *launch)
 
 cl_int launch_run_untiered(const struct launch *launch, cl_device_id device)
 {
-    return run_code(launch, NULL, device, NULL, &(uint64_t){0});
+    return run_code(launch, NULL, NULL, device, NULL, &(uint64_t){0});
+}
+
+const struct variant_code *launch_code(const struct command *command)
+{
+    return ((const struct launch *)command)->code;
+}
+
+cl_int launch_run_through(const struct command *command, kernel_entry *outer)
+{
+    struct _cl_device_id this_thread = {.compute_units = 1};
+    return run_code((const struct launch *)command, NULL, outer, &this_thread, NULL, &(uint64_t){0});
 }

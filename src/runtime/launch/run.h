@@ -18,6 +18,10 @@ void launch_refuse_barrier(const struct kernel_launch *launch);
 /* With the code that was chosen at the enqueue, and without counting towards the hot tier. */
 cl_int launch_run_untiered(const struct launch *launch, cl_device_id device);
 
+/* The same on this thread alone. `outer` is called in place of the entry of launch_code(), and has to call that. */
+cl_int launch_run_through(const struct command *command, kernel_entry *outer);
+const struct variant_code *launch_code(const struct command *command);
+
 /* The hot variant that would suit the launch, with no values pinned yet. */
 struct kernel_variant launch_hot_geometry(const struct launch *launch);
 

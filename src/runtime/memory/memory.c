@@ -3,6 +3,7 @@
 #include <search.h>
 #include <stdlib.h>
 
+#include "os/mapping.h"
 #include "runtime/error.h"
 #include "runtime/memory/shadow.h"
 
@@ -19,6 +20,10 @@ static void destroy(void *handle)
     /* A node starts with its key. */
     while (memory->mappings)
         memory_remove_mapping(memory, (*(struct mapping **)memory->mappings)->pointer);
+    for (struct pipe_window *window = memory->windows, *next; window; window = next) {
+        next = window->next;
+        os_aligned_free(window);
+    }
     if (shadows_are_kept() && memory->storage.block)
         shadow_destroy(memory->data);
     storage_free(memory->storage);

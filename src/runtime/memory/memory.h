@@ -14,6 +14,14 @@ enum {
     MEMORY_HOST_PTR_FLAGS = CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR,
 };
 
+/* Packets that the host has mapped: a copy of those that it took, or room for those that it will give. */
+struct pipe_window {
+    struct pipe_window *next;
+    size_t size;
+    size_t unmapped;
+    _Alignas(128) unsigned char bytes[];
+};
+
 struct _cl_mem {
     struct object object;
     cl_mem_object_type type;
@@ -32,6 +40,7 @@ struct _cl_mem {
     struct os_lock mapping_lock;
     void *mappings; /* a tree of <search.h> */
     atomic_uint mapping_count;
+    struct pipe_window *windows; /* of a host pipe, oldest first */
 
     struct image_view view;
 };

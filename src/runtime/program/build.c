@@ -5,7 +5,7 @@
 
 #include "abi/program/options.h"
 #include "os/process.h"
-#include "runtime/device.h"
+#include "runtime/context.h"
 #include "runtime/error.h"
 #include "runtime/program/baseline.h"
 #include "runtime/program/compile.h"
@@ -77,7 +77,7 @@ static void link_modules(struct job *job)
             job->option_flags &= ~(uint32_t)(OPTIONS_OF_INEXACT_MATH | OPTION_ENABLE_LINK_OPTIONS);
     }
     of_all &= ~(uint32_t)OPTION_ENABLE_LINK_OPTIONS;
-    job->option_flags |= of_all | (of_any & (OPTION_DEBUG | OPTION_NO_OPTIMIZE | OPTION_FROM_IL));
+    job->option_flags |= of_all | (of_any & (OPTION_DEBUG | OPTION_NO_OPTIMIZE | OPTION_FROM_IL | OPTION_FPGA));
     run_request(job, REQUEST_LINK, inputs, build->module_count);
     free(inputs);
 }
@@ -157,7 +157,9 @@ static struct module *make_module(struct job *job, char **log)
         return NULL;
     struct module *module = module_create(job->type, job->option_flags, job->request.options, &job->response);
     job->response.lacks_memory = !module;
-    if (!module || job->type != BINARY_EXECUTABLE || module_activate(module, job->has_shortcut ? &job->shortcut : NULL))
+    if (!module || job->type != BINARY_EXECUTABLE ||
+        module_activate(module, context_device_class(job->program->object.context),
+                        job->has_shortcut ? &job->shortcut : NULL))
         return module;
     free(*log);
     *log = module_read_log(module, module->response.reply.log);
@@ -284,7 +286,8 @@ cl_int program_build(cl_program program, const struct build *build)
 {
     char *options;
     const char *forced = settings.fast_relaxed_math ? "-cl-fast-relaxed-math " : "";
-    if (asprintf(&options, "%s%s", forced, build->options ? build->options : "") < 0)
+    if (asprintf(&options, "%s%s%s", context_device_class(program->object.context)->build_options, forced,
+                 build->options ? build->options : "") < 0)
         return fail_out_of_memory();
     struct job job = {.program = program,
                       .build = build,

@@ -355,3 +355,13 @@ void compiler_pool_ask(struct request request, const struct portable_ir *program
     return_compiler(compiler);
     response->is_compiled = true;
 }
+
+bool compiler_pool_is_busy(void)
+{
+    bool is_busy = false;
+    enter_pool();
+    for (size_t i = 0; i < MAX_COMPILERS; i++)
+        is_busy |= pool.compilers[i].busy;
+    unlock_pool();
+    return is_busy;
+}

@@ -22,6 +22,8 @@ void compiler_pool_trim(void);
 /* The requests without a pacer that are being answered. */
 unsigned compiler_pool_awaited_count(void);
 
+bool compiler_pool_is_busy(void);
+
 /*
  * Chooses the request's slot and waits for the reply. A request for an object file comes with its `program` and no
  * inputs; any other with NULL. A compiler that is missing, dies or hangs gives a failed reply. `pacer` may be NULL.

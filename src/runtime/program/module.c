@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "runtime/error.h"
+#include "runtime/jit/host_symbol.h"
 #include "runtime/program/compile.h"
 #include "runtime/settings.h"
 
@@ -52,7 +53,7 @@ static int by_name(const void *a, const void *b)
     return strcmp(((const struct variable *)a)->description->name, ((const struct variable *)b)->description->name);
 }
 
-static struct variable *variable_with_symbol(const struct module *module, const char *symbol)
+struct variable *module_variable_with_symbol(const struct module *module, const char *symbol)
 {
     struct variable key = {.description = &(struct variable_description){.name = symbol}};
     return bsearch(&key, module->variables, module->description->variable_count, sizeof key, by_name);
@@ -63,13 +64,18 @@ const struct variable *module_find_variable(const struct module *module, const c
     for (uint32_t i = 0; *name && i < module->description->variable_count; i++)
         if (strcmp(module->variables[i].description->host_name, name) == 0)
             return &module->variables[i];
-    return variable_with_symbol(module, name);
+    return module_variable_with_symbol(module, name);
 }
 
 void *module_resolve(const struct module *module, const char *symbol)
 {
-    const struct variable *variable = variable_with_symbol(module, symbol);
-    return variable ? variable->address : host.symbol_address(symbol);
+    const struct variable *variable = module_variable_with_symbol(module, symbol);
+    if (variable)
+        return variable->address;
+    for (const struct host_symbol *own = module->class->symbols; own && own->name; own++)
+        if (strcmp(own->name, symbol) == 0)
+            return own->address;
+    return host.symbol_address(symbol);
 }
 
 static void *resolve_for_data(void *module, const char *symbol)
@@ -79,7 +85,7 @@ static void *resolve_for_data(void *module, const char *symbol)
 
 static void define_variable(void *module, const struct loaded_symbol *symbol)
 {
-    struct variable *variable = variable_with_symbol(module, symbol->name);
+    struct variable *variable = module_variable_with_symbol(module, symbol->name);
     if (variable && symbol->size >= variable->description->size)
         variable->address = symbol->address;
 }
@@ -136,7 +142,7 @@ static bool run_kernels_with(struct module *module, enum kernel_flag flag)
     return true;
 }
 
-bool module_activate(struct module *module, const struct binary_shortcut *saved)
+bool module_activate(struct module *module, const struct device_class *class, const struct binary_shortcut *saved)
 {
     const struct program_description *description = &module->response.reply.description;
     module->kernels = calloc(description->kernel_count + 1, sizeof *module->kernels);
@@ -145,6 +151,7 @@ bool module_activate(struct module *module, const struct binary_shortcut *saved)
         module_log(module, "error: out of memory\n");
         return false;
     }
+    module->class = class;
     module->description = description;
     for (uint32_t i = 0; i < description->kernel_count; i++)
         compiled_kernel_init(&module->kernels[i], module, &description->kernels[i]);
@@ -159,7 +166,7 @@ bool module_activate(struct module *module, const struct binary_shortcut *saved)
             variant_load(&module->kernels[code->kernel], &code->variant, code->object);
     }
     module->constructed = run_kernels_with(module, KERNEL_CONSTRUCTOR);
-    return module->constructed;
+    return module->constructed && class->load(module);
 }
 
 void module_release(struct module *module)
@@ -167,6 +174,8 @@ void module_release(struct module *module)
     if (!module || atomic_fetch_sub_explicit(&module->references, 1, memory_order_acq_rel) != 1)
         return;
     if (module->constructed) {
+        if (module->class->unload)
+            module->class->unload(module);
         /* Their launches take references, which must not bring the count to zero again. */
         module_retain(module);
         run_kernels_with(module, KERNEL_DESTRUCTOR);

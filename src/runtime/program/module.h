@@ -8,6 +8,7 @@
 #include <stdatomic.h>
 
 #include "abi/program/binary.h"
+#include "runtime/device.h"
 #include "runtime/program/compiler_pool.h"
 #include "runtime/program/variants.h"
 
@@ -25,6 +26,8 @@ struct module {
     struct portable_ir ir;
 
     /* The rest is set by module_activate(). */
+    const struct device_class *class;
+    void *device_state;
     const struct program_description *description;
     struct compiled_kernel *kernels;
     struct variable *variables; /* sorted by name */
@@ -51,7 +54,7 @@ void module_start(struct module_host services);
 struct module *module_create(enum binary_type type, uint32_t option_flags, const char *options,
                              struct response *response);
 /* Makes an executable ready to run. `saved` may be NULL. After a failure the late log says why. */
-bool module_activate(struct module *module, const struct binary_shortcut *saved);
+bool module_activate(struct module *module, const struct device_class *class, const struct binary_shortcut *saved);
 
 static inline void module_retain(struct module *module)
 {
@@ -61,6 +64,7 @@ static inline void module_retain(struct module *module)
 /* Takes NULL. */
 void module_release(struct module *module);
 
+struct variable *module_variable_with_symbol(const struct module *module, const char *symbol);
 /* By either of its names; NULL if there is none. */
 const struct variable *module_find_variable(const struct module *module, const char *name);
 /* What a kernel's object file means by an undefined symbol, or NULL. */

@@ -11,6 +11,8 @@ from typing import Any
 
 Entry = dict[str, Any]
 RESULT_KINDS = ("IdResultType", "IdResult")
+# The blocking read and write of a pipe. The grammar has a type and a result where modules have a pipe and a pointer.
+MISDESCRIBED_OPCODES = (5946, 5947)
 
 
 def operand_letters(kind: str) -> str:
@@ -22,6 +24,8 @@ def operand_letters(kind: str) -> str:
 def instruction_rows(instructions: list[Entry]) -> Iterator[str]:
     for entry in sorted(instructions, key=lambda entry: int(entry["opcode"])):
         kinds = [operand["kind"] for operand in entry.get("operands", [])]
+        if entry["opcode"] in MISDESCRIBED_OPCODES:
+            kinds = ["IdRef"] * len(kinds)
         letters = "".join(operand_letters(kind) for kind in kinds if kind not in RESULT_KINDS)
         has_type, has_result = (int(kind in kinds) for kind in RESULT_KINDS)
         for name in [entry["opname"], *entry.get("aliases", [])]:

@@ -35,6 +35,9 @@ const struct rule *spv_rule(struct emitter *emitter, uint32_t opcode)
             for (const struct rule *rule = tables[i]; rule->build; rule++)
                 map_put(emitter->arena, &emitter->rules, opcode_key(rule->opcode), (void *)rule);
     const struct rule *rule = map_get(&emitter->rules, opcode_key(opcode));
+    for (const struct rule *other = spv_fpga_rules; !rule && emitter->pass->is_for_fpga && other->build; other++)
+        if (other->opcode == opcode)
+            rule = other;
     if (!rule)
         spv_fail(emitter, "the instruction is not supported here");
     return rule;

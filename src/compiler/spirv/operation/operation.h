@@ -70,6 +70,8 @@ struct rule {
 /* Each ends with an empty rule. */
 extern const struct rule spv_arithmetic_rules[], spv_atomic_rules[], spv_composite_rules[], spv_convert_rules[],
     spv_enqueue_rules[], spv_group_rules[], spv_image_rules[], spv_pipe_rules[];
+/* Only for the FPGA emulator. */
+extern const struct rule spv_fpga_rules[];
 struct rule spv_extended_rule(const struct grammar_entry *instruction);
 
 /* The one way out for bad input: sets the pass's error and jumps to `failure`. */

@@ -1,0 +1,1 @@
+compiler_sources += files('annotations.c', 'channels.c', 'pipes.c', 'turns.c', '../../bridge/channel.cpp')
