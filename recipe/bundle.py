@@ -54,7 +54,7 @@ def main(prefix: Path) -> None:
     folder = prefix / "lib/weftcl"
     on_host_tbb = folder / "libweftcl-host-tbb.so"
     finished = {on_host_tbb, *folder.glob("libweftcl-tbb*")}
-    own = [prefix / "bin/weftcl", prefix / "lib/libweftcl.so", *filter(is_elf, set(folder.iterdir()) - finished)]
+    own = [prefix / "bin/weftcl", *prefix.glob("lib/libweftcl*.so"), *filter(is_elf, set(folder.iterdir()) - finished)]
     libraries = {name: path for binary in own for name, path in dependencies(binary).items()}
     bundled = {*libraries.values(), *dependencies(on_host_tbb).values()}
     # It may find only the libraries that the host has loaded.

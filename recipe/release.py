@@ -21,6 +21,7 @@ GATE = "gate"
 # What scripts written for Intel's tarball look for.
 INTEL_LINKS = {
     "x64/libintelocl.so": "../lib/libweftcl.so",
+    "x64/libintelocl_emu.so": "../lib/libweftcl-fpga.so",
     # The dynamic linker looks for a library's dependencies beside the link, not beside its target.
     "x64/weftcl": "../lib/weftcl",
     "x64/libOpenCL.so.1": "../lib/weftcl/loader/libOpenCL.so.1",
@@ -56,15 +57,16 @@ def owned_by_root(member: tarfile.TarInfo) -> tarfile.TarInfo:
     return member.replace(uid=0, gid=0, uname="root", gname="root", mode=mode, deep=False)
 
 
-def pack_tarball(prefix: Path, destination: Path) -> None:
-    """Like Intel's, it has no top folder."""
+def pack_tarballs(prefix: Path, destination: Path) -> None:
+    """Like Intel's two, they have no top folder. They differ only in the device that `install.sh` registers."""
     (prefix / "x64").mkdir()
     for link, target in INTEL_LINKS.items():
         (prefix / link).symlink_to(target)
-    with tarfile.open(destination / f"weftcl-{VERSION}-linux-x86_64.tar.gz", "w:gz", compresslevel=6) as archive:
-        archive.add(ROOT / "recipe/tarball/install.sh", "install.sh", filter=owned_by_root)
-        for folder in ("bin", "lib", "share", "x64"):
-            archive.add(prefix / folder, folder, filter=owned_by_root)
+    for name, script in {"weftcl": "install.sh", "fpgaemu-weftcl": "install-fpga.sh"}.items():
+        with tarfile.open(destination / f"{name}-{VERSION}-linux-x86_64.tar.gz", "w:gz", compresslevel=6) as archive:
+            archive.add(ROOT / "recipe/tarball" / script, "install.sh", filter=owned_by_root)
+            for folder in ("bin", "lib", "share", "x64"):
+                archive.add(prefix / folder, folder, filter=owned_by_root)
 
 
 def build(dist: Path) -> None:
@@ -90,7 +92,7 @@ def repack(dist: Path) -> None:
         for folder in prefix.glob("lib/python3.*"):
             shutil.rmtree(folder)
         pack_wheel(prefix, "manylinux_2_28_x86_64", dist)
-        pack_tarball(prefix, dist)
+        pack_tarballs(prefix, dist)
     (dist / CHECKSUMS).write_text(checksums(dist))
     print(f"The packages are in {dist}. `./dev gate` tests them.")
 

@@ -29,4 +29,4 @@ jobs:
         run: |
           tar -czf conda-channel.tar.gz conda
           gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes \
-            weftcl-* conda-channel.tar.gz SHA256SUMS gate/matrix.xml
+            weftcl-* fpgaemu-* conda-channel.tar.gz SHA256SUMS gate/matrix.xml

@@ -247,7 +247,7 @@ static void check_icd_files(struct loader_traits traits, enum level absence)
     const char *source = check_variables(traits);
     check_drivers(source);
     cl_platform_id platform;
-    const char *listed = loader_weftcl(install_library(), &platform);
+    const char *listed = loader_weftcl(install_library(), false, &platform);
     const char *remedy = "eval \"$(weftcl env)\"";
     if (is_folder(source) || !variable("OCL_ICD_VENDORS"))
         remedy = text("weftcl register --dir %s, or %s", shell_word(source), remedy);
@@ -286,7 +286,7 @@ static void check_registry(enum level absence)
     if (variable("OCL_ICD_VENDORS"))
         report(LEVEL_NOTE, "OCL_ICD_VENDORS", "is ignored on Windows", NULL);
     cl_platform_id platform;
-    const char *listed = loader_weftcl(install_library(), &platform);
+    const char *listed = loader_weftcl(install_library(), false, &platform);
     if (variable("OCL_ICD_FILENAMES") && os_registry_is_sole_source())
         report(listed ? LEVEL_NOTE : LEVEL_WARNING, "OCL_ICD_FILENAMES", "is ignored in an elevated process", NULL);
     if (listed)

@@ -26,11 +26,21 @@ const char *install_private_file(const char *name)
     return install_beside_library(text("weftcl/%s", name));
 }
 
-const char *install_library(void)
+static const char *find_library(const char *name)
 {
-    const char *expected = install_beside_library(LIBRARY_NAME);
+    const char *expected = install_beside_library(name);
     const char *path = os_path_real(expected);
     if (!path)
         die(EXIT_FAILURE, "%s: %s; install weftcl again", expected, strerror(errno));
     return path;
+}
+
+const char *install_library(void)
+{
+    return find_library(LIBRARY_NAME);
+}
+
+const char *install_fpga_entry(void)
+{
+    return find_library(FPGA_ENTRY_NAME);
 }

@@ -3,6 +3,7 @@
 #define WEFTCL_TOOL_INSTALL_H
 
 #define ICD_FILE_NAME "weftcl.icd"
+#define FPGA_ICD_FILE_NAME "weftcl-fpga.icd"
 #define SYSTEM_VENDORS "/etc/OpenCL/vendors"
 
 const char *install_tool_folder(void);
@@ -12,5 +13,7 @@ const char *install_beside_library(const char *name);
 const char *install_private_file(const char *name);
 /* The real path of the library. Exits if it is missing. */
 const char *install_library(void);
+/* The same for the FPGA emulator's ICD entry. */
+const char *install_fpga_entry(void);
 
 #endif

@@ -59,7 +59,7 @@ static bool is_weftcl(const char *library)
            (!strcmp(name, "intelocl64.dll") && exists(text("%s/%s", folder_of(library), LIBRARY_NAME)));
 }
 
-const char *loader_weftcl(const char *preferred, cl_platform_id *platform)
+const char *loader_weftcl(const char *preferred, bool wants_fpga, cl_platform_id *platform)
 {
     cl_platform_id platforms[MAX_PLATFORMS];
     cl_uint count;
@@ -73,7 +73,9 @@ const char *loader_weftcl(const char *preferred, cl_platform_id *platform)
         if (!library || !is_weftcl(library))
             continue;
         *platform = platforms[i];
-        if (!strcmp(library, preferred))
+        cl_device_id device;
+        bool is_fpga = loader.clGetDeviceIDs(*platform, CL_DEVICE_TYPE_ACCELERATOR, 1, &device, NULL) == CL_SUCCESS;
+        if (!strcmp(library, preferred) && is_fpga == wants_fpga)
             return library;
         other = library;
     }

@@ -44,7 +44,10 @@ extern const char *const loader_selectors[];
 /* Opens WEFTCL_LOADER, or else the prefix's, the system's or the bundled loader. Returns the cause of a failure. */
 const char *loader_open(void);
 
-/* Finds the platform of the `preferred` library or else of another weftcl. Returns its library's real path, or NULL. */
-const char *loader_weftcl(const char *preferred, cl_platform_id *platform);
+/*
+ * Finds the `preferred` library's CPU or FPGA platform, or else any other of weftcl. Returns its library's real path,
+ * or NULL.
+ */
+const char *loader_weftcl(const char *preferred, bool wants_fpga, cl_platform_id *platform);
 
 #endif

@@ -3,12 +3,13 @@ libdir_from_bindir = windows ? '.' : fs.relative_to(get_option('libdir'), get_op
 tool_arguments = [
     '-DLIBDIR_FROM_BINDIR="@0@"'.format(libdir_from_bindir),
     '-DLIBRARY_NAME="@0@"'.format(fs.name(weftcl_library.full_path())),
+    '-DFPGA_ENTRY_NAME="@0@"'.format(fs.name(fpga_entry.full_path())),
 ]
 
 tool_sources = os_program_sources + settings_sources + files(
     'cache.c', 'clients.c', 'command.c', 'compile.c', 'doctor.c', 'env.c', 'install.c', 'json.c', 'loader.c', 'main.c',
     'register.c', 'report.c', 'shell.c',
-    'smoke/arithmetic.c', 'smoke/device.c', 'smoke/groups.c', 'smoke/memory.c', 'smoke/smoke.c',
+    'smoke/arithmetic.c', 'smoke/device.c', 'smoke/fpga.c', 'smoke/groups.c', 'smoke/memory.c', 'smoke/smoke.c',
     '../runtime/program/cache_folder.c')
 
 junit = shared_module(

@@ -9,7 +9,7 @@
 #include "tool/command.h"
 #include "tool/install.h"
 
-static const char *in_system, *in_prefix, *in_folder;
+static const char *in_system, *in_prefix, *in_folder, *for_fpga;
 
 /* NULL stands for the Windows registry. */
 static const char *chosen_folder(void)
@@ -37,12 +37,14 @@ static int report(bool succeeded, const char *verb, const char *entry)
 static int run_register(char **operands)
 {
     (void)operands;
-    const char *folder = chosen_folder(), *library = install_library();
+    const char *folder = chosen_folder(), *library = for_fpga ? install_fpga_entry() : install_library();
     if (!folder)
-        return report(os_registry_set_driver(LIBRARY_NAME, library), "register", "HKLM\\" OS_REGISTRY_VENDORS);
+        return report(os_registry_set_driver(for_fpga ? FPGA_ENTRY_NAME : LIBRARY_NAME, library), "register",
+                      "HKLM\\" OS_REGISTRY_VENDORS);
     if (strchr(library, '\n'))
         die(EXIT_FAILURE, "%s has a line break, which no .icd file can hold; move the install", library);
-    const char *entry = text("%s/%s", folder, ICD_FILE_NAME), *line = text("%s\n", library);
+    const char *entry = text("%s/%s", folder, for_fpga ? FPGA_ICD_FILE_NAME : ICD_FILE_NAME),
+               *line = text("%s\n", library);
     bool written =
         os_folder_create(folder, OS_EVERYONE_READS) && os_file_replace(entry, line, strlen(line), OS_EVERYONE_READS);
     return report(written, "register", entry);
@@ -53,8 +55,9 @@ static int run_unregister(char **operands)
     (void)operands;
     const char *folder = chosen_folder();
     if (!folder)
-        return report(os_registry_set_driver(LIBRARY_NAME, NULL), "unregister", "HKLM\\" OS_REGISTRY_VENDORS);
-    const char *entry = text("%s/%s", folder, ICD_FILE_NAME);
+        return report(os_registry_set_driver(for_fpga ? FPGA_ENTRY_NAME : LIBRARY_NAME, NULL), "unregister",
+                      "HKLM\\" OS_REGISTRY_VENDORS);
+    const char *entry = text("%s/%s", folder, for_fpga ? FPGA_ICD_FILE_NAME : ICD_FILE_NAME);
     bool removed = os_file_remove(entry);
     if (removed || errno != ENOENT)
         return report(removed, "unregister", entry);
@@ -67,6 +70,7 @@ static int run_unregister(char **operands)
         {"system", NULL, "for the whole system (the default)", &in_system},                             \
         {"prefix", "PREFIX", "in PREFIX" SYSTEM_VENDORS ", as a conda environment has it", &in_prefix}, \
         {"dir", "FOLDER", "in FOLDER, for use with OCL_ICD_VENDORS", &in_folder},                       \
+        {"fpga", NULL, "the FPGA emulator's entry, not the CPU's", &for_fpga},                          \
     }
 
 const struct command register_command = {

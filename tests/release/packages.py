@@ -17,6 +17,7 @@ from harness import ROOT, run
 DIST = Path(os.environ["WEFTCL_DIST"])
 (WHEEL,) = DIST.glob("weftcl-*.whl")
 (TARBALL,) = DIST.glob("weftcl-*.tar.gz")
+(FPGA_TARBALL,) = DIST.glob("fpgaemu-*.tar.gz")
 # No compiler, no development environment and no variable that selects a driver.
 PLAIN = {name: None for name in os.environ if name != "HOME"} | {"PATH": "/nonexistent", "WEFTCL_CACHE": "0"}
 PACKAGES = ["conda", "wheel", "tarball"]
@@ -80,7 +81,7 @@ def prefix(request):
 
 
 def binaries(prefix):
-    files = [prefix / "bin/weftcl", prefix / "lib/libweftcl.so", *(prefix / "lib/weftcl").rglob("*")]
+    files = [prefix / "bin/weftcl", *prefix.glob("lib/libweftcl*.so"), *(prefix / "lib/weftcl").rglob("*")]
     return [path for path in files if path.is_file() and path.name != "platform-suffix"]
 
 
@@ -157,6 +158,30 @@ def test_the_tarball_fits_scripts_for_intels(tarball, tmp_path):
     run_demo(sys.executable, OCL_ICD_VENDORS=tmp_path)
     (tmp_path / "weftcl.icd").write_text(f"{tarball}/x64/libintelocl.so\n")
     run_demo(sys.executable, OCL_ICD_VENDORS=tmp_path)
+
+
+def test_the_emulators_tarball_fits_scripts_for_intels(tarball, loaders, tmp_path):
+    def run_design(**variables):
+        output = run(sys.executable, ROOT / "tests/fpga/designs.py", "autorun_units", env=PLAIN | variables).stdout
+        assert "weftcl FPGA Emulation" in output
+
+    run(ROOT / "recipe/tarball/unpack.sh", FPGA_TARBALL, "", tmp_path / "fpgaemu")
+    vendors = tmp_path / "vendors"
+    run("bash", tmp_path / "fpgaemu/install.sh", "--dir", vendors)
+    run_design(OCL_ICD_VENDORS=vendors)
+    (vendors / "weftcl-fpga.icd").write_text(f"{tmp_path}/fpgaemu/x64/libintelocl_emu.so\n")
+    run("bash", tarball / "install.sh", "--dir", vendors)
+    run_design(OCL_ICD_VENDORS=vendors)
+    for loader in loaders.values():
+        variables = PLAIN | {"OCL_ICD_VENDORS": f"{vendors}/"}
+        assert run(sys.executable, "-c", COUNT_PLATFORMS, loader, env=variables).stdout == "2\n", loader
+
+
+def test_the_wheel_and_the_conda_package_carry_the_emulator(venv, conda, tmp_path):
+    for prefix in (venv, conda):
+        variables = PLAIN | {"CL_CONFIG_DEVICES": "fpga-emu"}
+        run(prefix / "bin/python", ROOT / "tests/fpga/designs.py", "autorun_units", env=variables)
+        run(prefix / "bin/weftcl", "register", "--fpga", "--dir", tmp_path, env=PLAIN)
 
 
 def test_the_action_selects_the_tarball_once(venv, loaders, tmp_path):

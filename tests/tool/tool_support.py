@@ -26,6 +26,7 @@ def copy_install(prefix, library="libweftcl"):
     (prefix / "lib/weftcl").mkdir(parents=True)
     shutil.copy(built("weftcl"), prefix / "bin")
     shutil.copy(built(library), prefix / "lib/libweftcl.so")
+    shutil.copy(built("libweftcl-fpga"), prefix / "lib")
     for path in (built("libweftcl").parent / "weftcl").iterdir():
         (prefix / "lib/weftcl" / path.name).symlink_to(path)
     return prefix

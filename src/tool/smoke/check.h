@@ -2,6 +2,7 @@
 #ifndef WEFTCL_TOOL_SMOKE_CHECK_H
 #define WEFTCL_TOOL_SMOKE_CHECK_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -42,10 +43,11 @@ struct check {
     void (*expect)(const struct launch *launch, uint32_t id, union output *out);
     enum shape shape;
     enum comparison comparison;
+    bool is_for_fpga;
 };
 
 /* Each ends with a NULL name. */
-extern const struct check arithmetic_checks[], memory_checks[], group_checks[];
+extern const struct check arithmetic_checks[], memory_checks[], group_checks[], fpga_checks[];
 
 /* An exact float from 0 to 1. */
 static inline float unit(uint32_t word)

@@ -24,6 +24,7 @@ static const struct shape_sizes {
 static const char prelude[] = "#define ID get_global_id(0)\n"
                               "float unit(uint word) { return (word >> 8) * 0x1p-24f; }\n";
 
+static bool is_on_fpga;
 static cl_device_id device;
 static cl_context context;
 static cl_command_queue queue;
@@ -58,16 +59,12 @@ static void create_arguments(void)
     require(error, "clCreateImage");
 }
 
-void device_open(void)
+static void use_device(bool wants_fpga)
 {
+    is_on_fpga = wants_fpga;
     const char *library = install_library();
-    for (const char *const *name = loader_selectors; *name; name++)
-        setenv(*name, library, true);
-    const char *failure = loader_open();
-    if (failure)
-        die(EXIT_FAILURE, "%s", failure);
     cl_platform_id platform;
-    const char *listed = loader_weftcl(library, &platform);
+    const char *listed = loader_weftcl(library, wants_fpga, &platform);
     if (!listed || strcmp(listed, library) != 0)
         die(EXIT_FAILURE, "%s does not load %s; %s", loader.path, library,
             os_registry_is_sole_source() ? "in an elevated process that takes `weftcl register`"
@@ -80,6 +77,18 @@ void device_open(void)
     queue = loader.clCreateCommandQueueWithProperties(context, device, NULL, &error);
     require(error, "clCreateCommandQueueWithProperties");
     create_arguments();
+}
+
+void device_open(void)
+{
+    const char *library = install_library();
+    for (const char *const *name = loader_selectors; *name; name++)
+        setenv(*name, library, true);
+    setenv("CL_CONFIG_DEVICES", "cpu,fpga-emu", true);
+    const char *failure = loader_open();
+    if (failure)
+        die(EXIT_FAILURE, "%s", failure);
+    use_device(false);
 }
 
 const char *device_text(cl_device_info name)
@@ -148,6 +157,8 @@ static const char *launch_and_compare(const struct check *check, cl_program prog
 
 const char *device_run_check(const struct check *check)
 {
+    if (check->is_for_fpga != is_on_fpga)
+        use_device(check->is_for_fpga);
     cl_int error;
     const char *sources[] = {prelude, check->source};
     cl_program program = loader.clCreateProgramWithSource(context, 2, sources, NULL, &error);

@@ -22,7 +22,7 @@ static void describe_cpu(struct report *report)
         report_add_fact(report, "cpu_fault", fault);
 }
 
-static const struct check *const check_lists[] = {arithmetic_checks, memory_checks, group_checks, NULL};
+static const struct check *const check_lists[] = {arithmetic_checks, memory_checks, group_checks, fpga_checks, NULL};
 
 static void require_check(const char *name)
 {
