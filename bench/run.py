@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import itertools
 import json
 import math
 import os
@@ -19,7 +20,7 @@ import chart
 
 HERE = Path(__file__).resolve().parent
 GROUPS = ["streams", "dense", "functions", "barriers", "irregular", "untuned"]
-OTHER_PARTS = ["launches", "copies", "scaling", "checks"]
+OTHER_PARTS = ["launches", "copies", "scaling", "checks", "channels"]
 CHECKS = ["bounds", "all"]
 COMPUTE_BOUND = ["block_cipher", "coulomb_grid", "fourier_sums"]
 UNITS = {
@@ -30,6 +31,7 @@ UNITS = {
     "memory": "MB",
     "copies": "ms",
     "one core": "ms",
+    "channels": "ms",
 }
 
 
@@ -130,6 +132,22 @@ def measure_round(figures: Figures, runtime: Runtime, jobs: list[Path], parts: l
         measure_launches(figures, runtime, launches)
 
 
+def compare_emulators(peers: Path, rounds: int) -> bool:
+    """Prints a table of its own, since the peer is another. Returns whether weftcl failed."""
+    install_peer("Intel-2023.2", "intel", "intel-opencl-rt=2023.2.0", peers)
+    runtimes = [
+        Runtime("weftcl", "weftcl", HERE.parent / "build/src/api/libweftcl-fpga.so"),
+        Runtime("Intel 2023.2", "intel", peers / "intel-2023.2/lib/intel-ocl-cpu/libintelocl_emu.so"),
+    ]
+    figures = Figures(runtimes, rounds)
+    for _, depths, runtime in itertools.product(range(rounds), ["ignore-depth", "strict"], runtimes):
+        setting = f"CL_CONFIG_CHANNEL_DEPTH_EMULATION_MODE={depths}"
+        for figure in collect(runtime, ["env", setting, sys.executable, HERE / "channels.py", runtime.platform_word]):
+            figures.add(runtime, *figure)
+    figures.show("channels")
+    return any(math.isinf(figures.best("channels", row)[0]) for row in figures.times["channels"])
+
+
 def save_jobs(parts: list[str], folder: Path) -> dict[str, list[Path]]:
     saved: dict[str, list[Path]] = defaultdict(list)
     for group in GROUPS:
@@ -177,6 +195,9 @@ def main() -> int:
     if options.chart and options.parts:
         parser.error("--chart needs all parts")
     parts = options.parts or GROUPS + OTHER_PARTS
+    emulator_failed = "channels" in parts and compare_emulators(options.peers, options.rounds)
+    if parts == ["channels"]:
+        return emulator_failed
     runtimes = [
         Runtime("weftcl", "weftcl", HERE.parent / "build/vendors/weftcl.icd"),
         install_peer("Intel", "intel", "intel-opencl-rt", options.peers),
@@ -197,7 +218,7 @@ def main() -> int:
     rows = [(table, job.stem) for job in jobs for table in ["run", *(CHECKS if "checks" in parts else [])]] + [
         (table, row) for table, names in figures.times.items() for row in names
     ]
-    return any(math.isinf(figures.best(*row)[0]) for row in rows)
+    return emulator_failed or any(math.isinf(figures.best(*row)[0]) for row in rows)
 
 
 if __name__ == "__main__":
