@@ -78,6 +78,8 @@ struct kernel_prospects {
     uint8_t candidate_widths[KERNEL_MAX_CANDIDATES];
     /* A hot variant would hardly be faster. */
     uint8_t is_near_peak;
+    /* The kernel is so large that its instructions were selected in haste, so a hot variant will be far faster. */
+    uint8_t is_hasty;
 };
 
 /* The scratch area holds `local` variables, private arrays and the values that live across barriers. */

@@ -37,7 +37,7 @@ def test_only_kernels_that_run_are_compiled_and_the_program_is_sent_once(tmp_pat
 
 def run_many_shapes(_folder):
     built = build(programs.VALUE % "get_local_size(0)")
-    for size in (*range(1, 12), 2):
+    for size in (*range(4, 15), 5):
         out = np.zeros(size, np.int32)
         harness.run_kernel(built, out, local=size, name="k")
         assert (out == size).all()
@@ -45,7 +45,7 @@ def run_many_shapes(_folder):
 
 def test_many_shapes_share_a_general_variant(tmp_path):
     with_proxy(run_many_shapes, tmp_path, WEFTCL_SPECIALIZE="never")
-    assert [request["local"][0] for request in kernel_requests(tmp_path)] == [1, 2, 3, 0]
+    assert [request["local"][0] for request in kernel_requests(tmp_path)] == [4, 5, 6, 0]
 
 
 @functools.cache

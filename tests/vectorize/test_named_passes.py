@@ -35,6 +35,13 @@ TABLE = "float t[%d]; for (int i = 0; i < n; i++) t[p[x + i]] = in[i]; out[x] = 
 LOCK = "while (atomic_xchg(p, 1)) {} out[0] += in[x]; atomic_xchg(p, 0);"
 PRODUCT = "float s = 0; for (int i = 0; i < n; i++) s += in[y * n + i] * in[%s]; out[y * n + x] = s;"
 STEPS = "global const float *q = in + %s; float s = 0; for (int i = 0; i < n; i++, q += n) s += *q; out[x] = s;"
+FLOAT_SUM = "int old; do old = p[n]; while (atomic_cmpxchg(p + n, old, as_int(%s)) != old);"
+RECORDS = """local float4 t[128]; t[me] = in[x]; barrier(CLK_LOCAL_MEM_FENCE); float4 s = 0;
+    for (int i = 0; i < n; i++) s += t[i + %s]; vstore4(s, x, out);"""
+TILES = """local float t[64]; float s = 0;
+    for (int i = 0; i < n; i++) { t[me] = in[%s]; barrier(CLK_LOCAL_MEM_FENCE);
+        s += t[0]; barrier(CLK_LOCAL_MEM_FENCE); }
+    out[x] = s;"""
 GROUP_16 = ("--local-size", "16,16")
 
 # For each pass: where it fires, where it does not, and the options of both.
@@ -53,6 +60,10 @@ CASES = {
         "global const float *q = in + p[x]; out[x] = q[0] * q[1];",
         "global const float *q = in + p[x]; out[x] = q[0] * q[n];",
     ),
+    "fold_retries": (FLOAT_SUM % "as_float(old) + in[x]", FLOAT_SUM % "as_float(old) + sin(as_float(old))"),
+    "split_planes": (RECORDS % "me", RECORDS % "p[x + i]", "--local-size", 64),
+    "prefetch_tiles": (TILES % "i * 64 + me", TILES % "p[i] + me", "--local-size", 64),
+    "relax_owned": ("local int t[64]; out[x] = atomic_inc(t + p[x]);", "out[x] = atomic_inc(p + p[x]);"),
     "choose_elements": (TABLE % 4, TABLE % 400, "--width", 8),
     "place_private": (TABLE % 400, COPY),
     "place_local": (TILE + "out[x] = t[63 - me];", COPY),
@@ -101,7 +112,7 @@ def test_only_large_unread_buffers_are_marked_as_streams(tmp_path, body, promise
 @pytest.mark.parametrize(("pointer", "is_locked"), [("t", False), ("p", True)])
 def test_only_shared_memory_keeps_its_atomics(tmp_path, pointer, is_locked):
     body = f"local int t[64]; out[x] = atomic_inc({pointer} + p[x]);"
-    assert "atomicrmw" in after(tmp_path, body, up_to("lower_rsqrt"))
+    assert "atomicrmw" in after(tmp_path, body, up_to("inline_waits"))
     assert ("atomicrmw" in after(tmp_path, body, up_to("relax_accesses"))) == is_locked
 
 
@@ -162,3 +173,24 @@ def test_an_analysis_is_printed_and_changes_nothing(tmp_path, printer, body, lin
 )
 def test_scatter_and_compress_are_used_where_they_pay(tmp_path, body, target, intrinsic, is_used):
     assert (intrinsic in after(tmp_path, body, PIPELINE, "--width", 16, target=target)) == is_used
+
+
+@pytest.mark.parametrize(
+    ("body", "stays"),
+    [
+        ("volatile int v = x; out[v] = 1;", False),
+        ("volatile int v = x; while (v < n) v++; out[v] = 1;", True),
+        ("volatile float v = in[x] * in[n]; out[x] = v + 1;", True),
+    ],
+)
+def test_only_an_integer_that_is_set_once_loses_its_volatile(tmp_path, body, stays):
+    assert ("volatile" in after(tmp_path, body, up_to("make_item"))) == stays
+
+
+@pytest.mark.parametrize(
+    ("index", "move"), [("i / 64 * n + i % 64", "tested access"), ("p[i]", "gather"), ("i % 3 * n", "gather")]
+)
+def test_a_probable_stride_is_tested_before_it_is_gathered(tmp_path, index, move):
+    source = tmp_path / "k.cl"
+    source.write_text(TEMPLATE % f"int i = x; while (in[i] > 0) i += 100; out[x] = in[{index}];")
+    assert move in run_program("weftcl-compiler", source, "--report", "--width", 8, "--target", "haswell").stdout

@@ -60,6 +60,7 @@ static void wire_kernel(struct wire *wire, struct kernel_description *kernel)
         wire_u32(wire, &kernel->compute_units[d]);
     wire_u64(wire, &kernel->local_bytes);
     wire_u64(wire, &kernel->private_bytes);
+    wire_u64(wire, &kernel->instruction_count);
     WIRE_ARRAY(wire, kernel->arguments, kernel->argument_count, wire_argument);
     if (wire->reading && !wire->failed)
         wire_require(wire,

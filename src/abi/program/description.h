@@ -69,7 +69,8 @@ struct kernel_description {
     uint32_t compute_units[3]; /* the copies of an autorun kernel */
     uint64_t local_bytes;      /* of `local` variables */
     uint64_t private_bytes;
-    uint32_t argument_bytes; /* set by lay_out_arguments() */
+    uint64_t instruction_count; /* with all calls inlined, and before any optimization */
+    uint32_t argument_bytes;    /* set by lay_out_arguments() */
     uint32_t argument_count;
     struct argument_description *arguments;
 };

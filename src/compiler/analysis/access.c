@@ -5,6 +5,7 @@
 
 #include "abi/kernel.h"
 #include "bridge/ir.h"
+#include "compiler/analysis/guess.h"
 #include "compiler/analysis/operations.h"
 #include "compiler/ir/inspect.h"
 #include "compiler/ir/item.h"
@@ -17,6 +18,7 @@ enum {
     MAX_SPECULATED_BYTES = 1024,
     /* Users of an address that are searched for an earlier store. */
     MAX_TRIED_CLAIMS = 32,
+    MIN_GUESSED_WIDTH = 4,
 };
 
 static bool steps_in_elements(const struct pass *pass, LLVMValueRef pointer, int64_t size, struct map *seen)
@@ -211,6 +213,54 @@ static void plan_packed(const struct access_site *site, LLVMValueRef access, str
     plan->streams = plan->move == MOVE_PACKED && may_stream(site, access, address.stride);
 }
 
+/* Whether an address is a uniform one plus indices whose lanes can be compared with their guesses. */
+static bool has_guessed_indices(const struct shapes *shapes, LLVMValueRef pointer)
+{
+    if (is_uniform(shapes, pointer))
+        return true;
+    if (!LLVMIsAGetElementPtrInst(pointer))
+        return false;
+    for (unsigned i = 1; i < input_count(pointer); i++) {
+        LLVMValueRef index = narrow_index(shapes->pass, LLVMGetOperand(pointer, i));
+        if (!is_uniform(shapes, index) &&
+            (element_bits(shapes->pass, LLVMTypeOf(index)) < 32 || !guessed_stride(shapes, index, &(int64_t){0})))
+            return false;
+    }
+    return has_guessed_indices(shapes, LLVMGetOperand(pointer, 0));
+}
+
+/* Only a guess that saves the moves of single lanes repays its test. */
+static bool plan_guessed(const struct access_site *site, LLVMValueRef access, struct access_plan *plan)
+{
+    const struct shapes *shapes = site->shapes;
+    LLVMValueRef pointer = accessed_pointer(access);
+    struct shape address = {SHAPE_STRIDED};
+    if (shape_of(shapes, pointer).kind != SHAPE_VARYING || site->width < MIN_GUESSED_WIDTH ||
+        shapes->pass->variant.checks || !guessed_stride(shapes, pointer, &address.stride) ||
+        !has_guessed_indices(shapes, pointer))
+        return false;
+    bool is_load = LLVMIsALoadInst(access);
+    bool is_packed = is_packed_type(shapes->pass, site->width, accessed_type(access));
+    bool is_gapless = address.stride == (int64_t)plan->word_count * plan->word_bytes;
+    bool is_cheap = is_load && !is_packed &&
+                    (!address.stride || is_dense_stride(address.stride, plan->word_bytes) ||
+                     (plan->word_count == 1 && address.stride == -(int64_t)plan->word_bytes));
+    if (!(is_gapless || is_cheap) || (is_packed && is_load && site->is_masked))
+        return false;
+    plan->stride = address.stride;
+    if (is_packed) {
+        plan_packed(site, access, address, plan);
+        plan->fallback = site->is_masked ? MOVE_LOOPED : MOVE_PACKED_BY_LANE;
+    } else {
+        plan_regular(site, access, address, plan);
+        plan->fallback = irregular_move(site, access, plan, false);
+    }
+    plan->is_guessed = plan->tests_stride = plan->has_fallback = true;
+    plan->streams = false;
+    plan->remark = "tested access: the address probably follows a stride, and is made lane by lane where it does not";
+    return true;
+}
+
 /* Private arrays are placed once the width is known, with their lanes side by side. */
 static bool plan_private(const struct access_site *site, LLVMValueRef access, struct shape address,
                          struct access_plan *plan)
@@ -244,6 +294,8 @@ static void choose_move(const struct access_site *site, LLVMValueRef access, str
     } else if (!has_words) {
         plan->move = MOVE_LOOPED;
         plan->remark = "access made lane by lane: its type has no vector form";
+    } else if (plan_guessed(site, access, plan)) {
+        return;
     } else if (is_packed_type(pass, site->width, accessed_type(access))) {
         plan_packed(site, access, address, plan);
     } else if (find_permutation(site, pointer, plan)) {
@@ -269,6 +321,9 @@ bool is_dense_stride(int64_t stride, unsigned word_bytes)
 /* What each register of a tuple adds for being transposed, and what a test of a stride or mask costs. */
 static const double transposing_cost = 1.5;
 static const double test_cost = 2;
+/* For each register of indices that is compared with a guess, and how often that is taken to fail. */
+static const double guess_test_cost = 4;
+static const double wrong_guess_share = 0.25;
 /* Of a loop over lanes, for each: its counter, and the values that pass through the stack. */
 static const double lane_loop_cost = 3;
 
@@ -320,5 +375,11 @@ struct access_plan plan_access(const struct access_site *site, LLVMValueRef acce
         plan.cost *= site->shapes->pass->unit.tuning->masked_store / 2;
     if (plan.has_fallback)
         plan.cost += test_cost;
+    if (plan.is_guessed) {
+        struct access_plan failed = plan;
+        failed.move = plan.fallback;
+        plan.cost += guess_test_cost * ceil((double)site->width / native_width(site->shapes->pass)) +
+                     wrong_guess_share * move_cost(site, access, &failed);
+    }
     return plan;
 }

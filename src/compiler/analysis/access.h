@@ -57,6 +57,8 @@ struct access_plan {
     enum move move;
     enum masking masking;
     bool tests_stride;
+    /* The stride is only a guess, and its test compares the lanes' indices. */
+    bool is_guessed;
     /* If any test is made: the move where it fails. */
     bool has_fallback;
     enum move fallback;

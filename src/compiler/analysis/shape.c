@@ -5,6 +5,7 @@
 #include "compiler/analysis/shape.h"
 
 #include "bridge/ir.h"
+#include "compiler/analysis/guess.h"
 #include "compiler/analysis/range.h"
 #include "compiler/analysis/stride.h"
 #include "compiler/ir/inspect.h"
@@ -165,6 +166,8 @@ struct shapes *shapes_analyze(struct pass *pass, LLVMValueRef function, const st
                     changed |= lower(shapes, instruction, instruction_shape(shapes, block, instruction));
         }
     }
+    if (!request.across_group)
+        guess_strides(shapes);
     return shapes;
 }
 

@@ -65,6 +65,7 @@ struct shapes {
     struct shape_request request;
     struct map values;
     struct map ranges;
+    struct map guesses;
     struct convergence *blocks;
 };
 

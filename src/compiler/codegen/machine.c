@@ -3,6 +3,7 @@
 #include <llvm-c/Support.h>
 #include <string.h>
 
+#include "abi/kernel.h"
 #include "bridge/ir.h"
 #include "compiler/ir/emit.h"
 #include "compiler/ir/module.h"
@@ -82,12 +83,25 @@ void machine_tune(struct pass *pass, const struct target *target)
 /* The optimizing back end takes quadratic time on huge functions, so they get it only once they have proved hot. */
 static LLVMCodeGenOptLevel level_for(const struct pass *pass, LLVMModuleRef module)
 {
-    size_t count = 0;
-    FOR_FUNCTIONS (function, module)
+    bool is_huge = false;
+    FOR_FUNCTIONS (function, module) {
+        size_t count = 0;
         FOR_FUNCTION_INSTRUCTIONS (instruction, function)
             count++;
-    bool is_huge = count > MAX_COLD_INSTRUCTIONS && !(pass->variant.flags & VARIANT_HOT);
+        is_huge |= count > MAX_COLD_INSTRUCTIONS && !(pass->variant.flags & VARIANT_HOT);
+    }
     return pass->is_debugged || is_huge ? LLVMCodeGenLevelNone : LLVMCodeGenLevelDefault;
+}
+
+static void mark_hasty(const struct pass *pass, LLVMModuleRef module)
+{
+    LLVMValueRef symbol = LLVMGetNamedGlobal(module, KERNEL_NEEDS_SYMBOL);
+    if (!symbol)
+        return;
+    struct kernel_needs needs;
+    memcpy(&needs, LLVMGetAsString(LLVMGetInitializer(symbol), &(size_t){0}), sizeof needs);
+    needs.prospects.is_hasty = true;
+    LLVMSetInitializer(symbol, LLVMConstStringInContext2(pass->context, (const char *)&needs, sizeof needs, true));
 }
 
 /* Instructions are selected for a whole block at once, in more than linear time. */
@@ -115,6 +129,8 @@ struct bytes machine_emit(struct pass *pass, LLVMModuleRef module, LLVMCodeGenFi
     FOR_FUNCTIONS (function, module)
         if (!LLVMIsDeclaration(function))
             add_attribute(pass, function, LLVMAttributeFunctionIndex, "noredzone", 0);
+    if (level == LLVMCodeGenLevelNone)
+        mark_hasty(pass, module);
     char *message;
     LLVMMemoryBufferRef buffer;
     if (!LLVMTargetMachineEmitToMemoryBuffer(machine_at(level), module, type, &message, &buffer))

@@ -13,16 +13,16 @@
 /* docs/vectorizer.md follows a kernel through these. */
 static const char *const pipeline[] = {
     /* One work-item. */
-    "make_item", "optimize_item", "take_turns", "sink_stores", "canonicalize_item",
+    "make_item", "optimize_item", "take_turns", "fold_retries", "sink_stores", "canonicalize_item",
     /* Which work-items share a vector. */
     "arrange", "forget_groups", "exchange_dimensions", "follow_linear_id", "unroll_and_jam",
     /* Addresses. */
-    "split_offsets", "rebase_counters", "merge_neighbours",
+    "split_planes", "split_offsets", "rebase_counters", "merge_neighbours",
     /* The width, and memory laid out for it. */
-    "choose_width", "bind_width", "mark_streams", "choose_elements", "place_private", "place_local",
+    "choose_width", "prefetch_tiles", "bind_width", "mark_streams", "choose_elements", "place_private", "place_local",
     "answer_space_queries",
     /* Regions. */
-    "split_regions", "find_idle_tests", "outline_waits", "widen_regions", "inline_waits",
+    "split_regions", "find_idle_tests", "outline_waits", "widen_regions", "inline_waits", "relax_owned",
     /* Whole groups. */
     "build_entry", "optimize_entry", "prune", "lower_rsqrt", "relax_accesses", "skip_losing_extrema", "promote_masks",
     "finish_conversions", "keep_float_choices",

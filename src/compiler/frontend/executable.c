@@ -139,6 +139,7 @@ static void add_kernel(struct executable *executable, LLVMValueRef function, uin
         kernel.traits |= pace_traits(pass, &executable->paces, function);
     kernel.local_bytes = reach.local_bytes;
     kernel.private_bytes = reach.private_bytes;
+    kernel.instruction_count = reach.inlined_instructions;
     fpga_describe_kernel(pass, function, &kernel);
     if (!pass->error)
         LIST_PUSH(pass->arena, executable->kernels, kernel);

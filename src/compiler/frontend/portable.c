@@ -23,6 +23,8 @@ void portable_prepare(struct pass *pass, bool is_checked)
     lower_blocks(pass);
     lower_components(pass);
     lower_division(pass);
+    if (!pass->is_debugged)
+        lower_volatiles(pass);
     if (is_checked)
         keep_variables_unset(pass);
     /* Not SROA, which drops accesses that are out of bounds before the checker can see them. */

@@ -170,6 +170,6 @@ struct reach reach_from(struct reach_graph *graph, LLVMValueRef root)
 {
     struct reach reach = {0};
     graph->visit++;
-    visit(graph, &reach, (struct edge){.target = root});
+    reach.inlined_instructions = visit(graph, &reach, (struct edge){.target = root})->inlined_instructions;
     return reach;
 }

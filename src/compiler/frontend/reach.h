@@ -16,6 +16,7 @@ struct reach {
     uint32_t traits; /* enum kernel_trait */
     uint64_t local_bytes;
     uint64_t private_bytes;
+    uint64_t inlined_instructions;
     LIST(LLVMValueRef) variables;
 };
 

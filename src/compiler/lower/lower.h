@@ -8,6 +8,7 @@ void lower_bfloat(struct pass *pass);
 void lower_components(struct pass *pass);
 void lower_division(struct pass *pass);
 void lower_rounding(struct pass *pass);
+void lower_volatiles(struct pass *pass);
 
 void lower_poison(struct pass *pass);
 /* The part of lower_poison() that is due before a function is optimized on its own. */

@@ -40,7 +40,7 @@ static double cost_alone(const struct access_site *site, LLVMValueRef instructio
         return 0;
     struct access_plan plan = plan_access(site, instruction);
     if (is_guarded)
-        return plan.tests_stride && plan.move != MOVE_PERMUTED ? looped_access_cost : 0;
+        return plan.tests_stride && !plan.is_guessed && plan.move != MOVE_PERMUTED ? looped_access_cost : 0;
     switch (plan.move) {
     case MOVE_LOOPED: return looped_access_cost;
     case MOVE_UNROLLED: return unrolled_access_cost;

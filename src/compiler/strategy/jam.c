@@ -22,7 +22,15 @@ static bool can_interleave(const struct shapes *in_column, const struct block *b
            is_hint(instruction) || calls_primitive(instruction, "barrier");
 }
 
-/* The registers that one row's values need around the loop that has the most. Vector types are taken at width 2. */
+/* A type that fills registers by itself is taken at width 2. */
+static double row_registers(const struct pass *pass, LLVMTypeRef type)
+{
+    if (LLVMStoreSizeOfType(pass->layout, type) >= pass->unit.register_bytes)
+        return 2 * registers_of(pass, type, 1);
+    return registers_of(pass, type, native_width(pass));
+}
+
+/* The registers that one row's values need around the loop that has the most. */
 static double carried_registers(const struct shapes *in_row)
 {
     const struct pass *pass = in_row->pass;
@@ -31,9 +39,7 @@ static double carried_registers(const struct shapes *in_row)
         double registers = 0;
         FOR_PHIS (phi, block->ir)
             if (flow_is_header(block) && shape_of(in_row, phi).kind == SHAPE_VARYING)
-                registers += is_kind(LLVMTypeOf(phi), LLVMVectorTypeKind)
-                                 ? 2 * registers_of(pass, LLVMTypeOf(phi), 1)
-                                 : registers_of(pass, LLVMTypeOf(phi), native_width(pass));
+                registers += row_registers(pass, LLVMTypeOf(phi));
         most = fmax(most, registers);
     }
     return most;

@@ -18,4 +18,10 @@ enum inlining {
 
 bool inline_calls(struct pass *pass, LLVMValueRef function, enum inlining how);
 
+/*
+ * Marks functions to stay calls, those that save the most first, until the further copies of the others come to no more
+ * than `max_growth` instructions. A call runs one lane after the other.
+ */
+void limit_inlining(struct pass *pass, LLVMValueRef root, double max_growth);
+
 #endif

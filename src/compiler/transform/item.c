@@ -233,6 +233,7 @@ static void make_item(struct pass *pass)
     promise_ranges(&item);
     describe_arguments(&item, kernel);
     call_kernel(&item, kernel);
+    limit_inlining(pass, item.function, item.strategy->tier->max_inlining_growth);
     inline_calls(pass, item.function, INLINE_STRUCTURE);
     bind_primitives(&item);
     LLVMSetCurrentDebugLocation2(pass->builder, NULL);

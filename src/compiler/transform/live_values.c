@@ -1,13 +1,18 @@
 #include "compiler/transform/live_values.h"
 
+#include <string.h>
+
 #include "bridge/ir.h"
+#include "compiler/analysis/guess.h"
 #include "compiler/analysis/operations.h"
 #include "compiler/ir/emit.h"
 #include "compiler/ir/inspect.h"
 #include "compiler/ir/walk.h"
 #include "compiler/strategy/strategy.h"
 
-enum { MAX_RECOMPUTED_DEPTH = 12, MAX_FORGOTTEN = 1000 };
+enum { MAX_RECOMPUTED_DEPTH = 12, MAX_FORGOTTEN = 1000, MAX_SHARING_BARRIERS = 64 };
+
+#define SAVE_METADATA "weft.save"
 
 enum keeping { KEEP_ONCE, KEEP_RECOMPUTED, KEEP_BASE, KEEP_LANES };
 
@@ -18,6 +23,10 @@ struct kept {
     uint64_t offset;
     struct map live_in; /* blocks */
     LLVMValueRef slot;
+    /* Another value whose place this one takes, or NULL. */
+    struct kept *host;
+    /* A bit for each barrier across which this value, or one that takes its place, is live. */
+    uint64_t barriers;
 };
 
 struct step {
@@ -86,6 +95,38 @@ static void spread_liveness(struct barriers *barriers, struct step first)
     }
 }
 
+static struct kept *host_of(struct kept *kept)
+{
+    while (kept->host)
+        kept = kept->host;
+    return kept;
+}
+
+/*
+ * A phi and its inputs are one variable to the author. They share a place unless both are live across one barrier, so
+ * that a region which only passes the variable on need not copy it.
+ */
+static void share_places(struct barriers *barriers)
+{
+    for (unsigned b = 0; b < barriers->count; b++)
+        for (size_t i = 0; i < barriers->items[b].live.count; i++)
+            kept_of(barriers, barriers->items[b].live.items[i].value)->barriers |= UINT64_C(1) << b;
+    FOR_FLOW_BLOCKS (block, barriers->flow) {
+        FOR_PHIS (phi, block->ir) {
+            for (unsigned i = 0; i < input_count(phi); i++) {
+                struct kept *input = kept_of(barriers, LLVMGetOperand(phi, i));
+                struct kept *host = host_of(kept_of(barriers, phi));
+                input = input ? host_of(input) : host;
+                if (input == host || host->how != KEEP_LANES || input->how != KEEP_LANES ||
+                    (host->barriers & input->barriers))
+                    continue;
+                host->barriers |= input->barriers;
+                input->host = host;
+            }
+        }
+    }
+}
+
 void find_live_values(struct barriers *barriers)
 {
     struct arena *arena = barriers->item->pass->arena;
@@ -108,6 +149,8 @@ void find_live_values(struct barriers *barriers)
             }
         }
     }
+    if (barriers->count <= MAX_SHARING_BARRIERS && !barriers->item->pass->is_debugged)
+        share_places(barriers);
 }
 
 LLVMValueRef emit_lane_field(const struct item *item, LLVMValueRef function, uint64_t offset, uint64_t size)
@@ -143,6 +186,7 @@ static struct layout layout_of(const struct item *item, LLVMValueRef value, cons
 static LLVMValueRef place_of(const struct item *item, struct kept *kept, struct layout layout, unsigned piece,
                              enum item_parameter uniforms)
 {
+    kept = host_of(kept);
     uint64_t size = layout.size * (kept->how == KEEP_LANES ? item->strategy->width : 1);
     if (!kept->has_place) {
         uint64_t alignment = size & -size;
@@ -168,6 +212,23 @@ static LLVMValueRef shift_by_lane(const struct barriers *barriers, LLVMValueRef 
     return emit_stepped(item->pass, value, lane, (int64_t)((uint64_t)shape.stride * (uint64_t)sign));
 }
 
+static unsigned save_kind(const struct pass *pass)
+{
+    return LLVMGetMDKindIDInContext(pass->context, SAVE_METADATA, strlen(SAVE_METADATA));
+}
+
+/* Only saves write these places, and only where a region ends. */
+void drop_needless_saves(const struct pass *pass, LLVMValueRef region)
+{
+    FOR_FUNCTION_INSTRUCTIONS (store, region) {
+        if (!LLVMIsAStoreInst(store) || !LLVMGetMetadata(store, save_kind(pass)))
+            continue;
+        LLVMValueRef reload = LLVMIsALoadInst(LLVMGetOperand(store, 0));
+        if (reload && accessed_pointer(reload) == accessed_pointer(store))
+            LLVMInstructionEraseFromParent(store);
+    }
+}
+
 static void save(struct barriers *barriers, LLVMValueRef value)
 {
     const struct pass *pass = barriers->item->pass;
@@ -179,7 +240,10 @@ static void save(struct barriers *barriers, LLVMValueRef value)
             piece = LLVMBuildExtractElement(pass->builder, piece, constant_i32(pass, i), "");
         if (LLVMTypeOf(piece) != layout.piece)
             piece = LLVMBuildSExt(pass->builder, piece, layout.piece, "");
-        emit_store(pass, piece, place_of(barriers->item, kept, layout, i, ITEM_UNIFORMS_AFTER), 1);
+        LLVMValueRef store = emit_store(pass, piece, place_of(barriers->item, kept, layout, i, ITEM_UNIFORMS_AFTER), 1);
+        if (kept->how == KEEP_LANES)
+            LLVMSetMetadata(store, save_kind(pass),
+                            LLVMMetadataAsValue(pass->context, LLVMMDNodeInContext2(pass->context, NULL, 0)));
     }
 }
 
@@ -192,6 +256,9 @@ static LLVMValueRef reload(struct barriers *barriers, LLVMValueRef value, struct
     for (unsigned i = 0; i < layout.count; i++) {
         LLVMValueRef piece =
             emit_load(pass, layout.piece, place_of(barriers->item, kept, layout, i, ITEM_UNIFORMS_BEFORE), 1);
+        int64_t stride;
+        if (kept->how == KEEP_LANES && guessed_stride(barriers->in_vector, value, &stride))
+            record_guess(pass, piece, layout.piece == type ? stride : 0);
         if (layout.piece != type && layout.piece != element_type(type))
             piece = LLVMBuildICmp(pass->builder, LLVMIntSLT, piece, LLVMConstNull(layout.piece), "");
         result = LLVMTypeOf(piece) == type

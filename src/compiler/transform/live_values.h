@@ -41,6 +41,8 @@ struct barriers {
 void find_live_values(struct barriers *barriers);
 void keep_live_values(struct barriers *barriers);
 void forget_dead_uniforms(struct barriers *barriers);
+/* For a region that has been cut out: leaves a value alone that would be put back where it came from. */
+void drop_needless_saves(const struct pass *pass, LLVMValueRef region);
 
 /* The address of this lane's element in a field of the record. `function` has the work-item's parameters. */
 LLVMValueRef emit_lane_field(const struct item *item, LLVMValueRef function, uint64_t offset, uint64_t size);

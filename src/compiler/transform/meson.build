@@ -1,5 +1,5 @@
 compiler_sources += files(
     'canonical.c', 'choices.c', 'counters.c', 'entry.c', 'extrema.c', 'idle.c', 'ids.c', 'inline.c', 'item.c', 'jam.c',
-    'lanes.c', 'live_values.c', 'local.c', 'masks.c', 'neighbours.c', 'offsets.c', 'optimize.c', 'private.c', 'prune.c',
-    'regions.c', 'relax.c', 'serial.c', 'sink.c', 'streams.c', 'unroll.c', '../../bridge/outline.cpp',
-    '../../bridge/variables.cpp')
+    'lanes.c', 'live_values.c', 'local.c', 'masks.c', 'neighbours.c', 'offsets.c', 'optimize.c', 'planes.c',
+    'prefetch.c', 'private.c', 'prune.c', 'regions.c', 'relax.c', 'retries.c', 'serial.c', 'sink.c', 'streams.c',
+    'unroll.c', '../../bridge/outline.cpp', '../../bridge/variables.cpp')

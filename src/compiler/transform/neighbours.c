@@ -43,7 +43,8 @@ static bool gains_from_merging(const struct shapes *shapes, LLVMValueRef access)
     if (is_uniform(shapes, accessed_pointer(access)) || is_kind(element_type(type), LLVMPointerTypeKind))
         return false;
     struct access_plan plan = plan_access(&(struct access_site){shapes, native_width(shapes->pass)}, access);
-    return plan.word && (is_irregular_move(plan.move) || (plan.move == MOVE_STRIDED && plan.remark));
+    return plan.word && (is_irregular_move(plan.move) ||
+                         (plan.move == MOVE_STRIDED && plan.stride != (int64_t)plan.word_count * plan.word_bytes));
 }
 
 static struct access describe(const struct shapes *shapes, LLVMValueRef instruction)

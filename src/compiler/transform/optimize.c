@@ -4,8 +4,11 @@
  * The lists are short because compile time counts. Before the vectorizer they also avoid what hides strides from it:
  * partial redundancy elimination and sinking turn addresses into phis, and wider induction variables halve the lanes.
  */
+#include "compiler/transform/optimize.h"
+
 #include <string.h>
 
+#include "compiler/ir/emit.h"
 #include "compiler/ir/registry.h"
 #include "compiler/ir/walk.h"
 #include "compiler/lower/lower.h"
@@ -28,16 +31,31 @@ static void promote_variables_and_run(const struct item *item, const char *pipel
     pass_run_llvm(item->pass, item->function, pipeline);
 }
 
-static void polish_item(const struct item *item)
+static void simplify_and_unroll(const struct item *item)
 {
     struct pass *pass = item->pass;
-    bool is_hot = item->strategy->tier->is_hot;
     promote_variables_and_run(item, "lower-expect,early-cse,simplifycfg," COMBINE
                                     ",simplifycfg,loop-mssa(loop-rotate,licm),loop-simplify");
     if (mark_loops_to_unroll(item)) {
         pass_run_llvm(pass, item->function, "loop(loop-deletion,loop-unroll-full)");
         promote_variables_and_run(item, "early-cse<memssa>," COMBINE ",simplifycfg,loop-mssa(licm)");
     }
+}
+
+void optimize_callee(const struct item *callee)
+{
+    if (is_too_large_to_polish(callee->strategy->tier, callee->function) ||
+        has_attribute(callee->function, LLVMAttributeFunctionIndex, "cold"))
+        promote_variables_and_run(callee, "early-cse,simplifycfg,adce");
+    else
+        simplify_and_unroll(callee);
+}
+
+static void polish_item(const struct item *item)
+{
+    struct pass *pass = item->pass;
+    bool is_hot = item->strategy->tier->is_hot;
+    simplify_and_unroll(item);
     if (is_hot) {
         settle_id_tests(item);
         pass_run_llvm(pass, item->function, "early-cse<memssa>,dse");

@@ -11,6 +11,7 @@
 #include "compiler/ir/walk.h"
 #include "compiler/strategy/strategy.h"
 #include "compiler/transform/inline.h"
+#include "compiler/transform/optimize.h"
 
 static void keep_only_entry(struct pass *pass, LLVMValueRef entry)
 {
@@ -33,7 +34,7 @@ static void prune(struct pass *pass)
         if (function != entry && !LLVMIsDeclaration(function)) {
             inlined |= inline_calls(pass, function, INLINE_ALL);
             if (pass->strategy->tier->optimizes)
-                pass_run_llvm(pass, function, "sroa,early-cse,simplifycfg,adce");
+                optimize_callee(&(struct item){pass, function, pass->strategy});
         }
     }
     if (inlined)

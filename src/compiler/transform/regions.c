@@ -316,6 +316,7 @@ static void extract_region(const struct cutter *cutter, LLVMBasicBlockRef start,
     if (cutter->barriers.count) {
         bridge_promote_slots(function);
         pass_run_llvm(pass, function, "early-cse,simplifycfg,adce");
+        drop_needless_saves(pass, function);
     }
 }
 

@@ -1,7 +1,7 @@
 /*
  * Fit each access to the memory that it really meets.
  *
- * Needs:  optimized functions.
+ * Needs:  for relax_owned, the widened regions; for relax_accesses, optimized functions.
  * Leaves: no lock on memory that one thread owns, and no access that faults on a buffer that the host allocated with
  *         less than OpenCL's alignment.
  */
@@ -9,6 +9,7 @@
 
 #include "bridge/ir.h"
 #include "compiler/ir/inspect.h"
+#include "compiler/ir/item.h"
 #include "compiler/ir/registry.h"
 #include "compiler/ir/walk.h"
 #include "compiler/widen/memory.h"
@@ -59,16 +60,10 @@ static bool relax_move(const struct pass *pass, LLVMValueRef access)
 
 static bool relax_accesses(struct pass *pass, LLVMValueRef function)
 {
-    /* place_local has seen to the scopes of the entry's atomics alone. */
-    bool is_entry = function == find_entry(pass);
     bool changed = false;
     FOR_FUNCTION_INSTRUCTIONS (instruction, function) {
-        if (LLVMIsAAtomicRMWInst(instruction) || LLVMIsAAtomicCmpXchgInst(instruction)) {
-            if (is_entry && LLVMIsAtomicSingleThread(instruction)) {
-                bridge_lower_atomic(instruction);
-                changed = true;
-            }
-        } else if (accessed_pointer(instruction) && LLVMGetOrdering(instruction) == LLVMAtomicOrderingNotAtomic) {
+        if ((LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction)) &&
+            LLVMGetOrdering(instruction) == LLVMAtomicOrderingNotAtomic) {
             changed |= relax_move(pass, instruction);
         } else if (LLVMIsAMemIntrinsic(instruction)) {
             changed |= relax_block_move(instruction);
@@ -77,4 +72,33 @@ static bool relax_accesses(struct pass *pass, LLVMValueRef function)
     return changed;
 }
 
+/* A private variable stays volatile, since that may be how a kernel asks for a rounding or a delay. */
+static bool is_local(LLVMValueRef access)
+{
+    LLVMValueRef pointer = accessed_pointer(access);
+    return is_owned_memory(pointer) && item_parameter_of(bridge_underlying_object(pointer)) != ITEM_RECORD;
+}
+
+/* The order of the lanes is in the code by now. A loop around a compare-and-swap then folds into a load and a store. */
+static bool relax_owned(const struct item *item)
+{
+    bool changed = false;
+    for (unsigned number = 0; find_region(item->pass, number); number++) {
+        FOR_FUNCTION_INSTRUCTIONS (instruction, find_region(item->pass, number)) {
+            if (LLVMIsAAtomicRMWInst(instruction) || LLVMIsAAtomicCmpXchgInst(instruction)) {
+                /* place_local has set the scopes. */
+                if (!LLVMIsAtomicSingleThread(instruction))
+                    continue;
+                bridge_lower_atomic(instruction);
+                changed = true;
+            } else if (accessed_pointer(instruction) && LLVMGetVolatile(instruction) && is_local(instruction)) {
+                LLVMSetVolatile(instruction, false);
+                changed = true;
+            }
+        }
+    }
+    return changed;
+}
+
+NAMED_PASS(relax_owned, .on_item = relax_owned);
 NAMED_PASS(relax_accesses, .on_function = relax_accesses);

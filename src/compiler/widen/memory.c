@@ -6,6 +6,7 @@
 #include "compiler/ir/walk.h"
 #include "compiler/widen/arithmetic.h"
 #include "compiler/widen/forms.h"
+#include "compiler/widen/guesses.h"
 #include "compiler/widen/packed.h"
 #include "compiler/widen/per_lane.h"
 #include "compiler/widen/permutes.h"
@@ -21,7 +22,15 @@ struct access {
     LLVMTypeRef type;
     bool is_store;
     struct access_plan plan;
+    /* Of a plan that is guessed. */
+    struct tested_address guessed;
 };
+
+/* The address of the first lane, for a move that goes by a stride. */
+static LLVMValueRef base_of(const struct widener *w, const struct access *access)
+{
+    return access->plan.is_guessed ? access->guessed.base : scalar_of(w, access->pointer);
+}
 
 static LLVMValueRef *regroup(const struct widener *w, const struct access *access, LLVMValueRef *parts, bool to_words)
 {
@@ -80,7 +89,7 @@ static LLVMValueRef *move_contiguous(const struct widener *w, const struct acces
     enum masking masking = access->plan.masking;
     LLVMTypeRef type = wide_type(w, access->plan.word);
     LLVMValueRef mask = in_memory_order(w, access, w->mask);
-    LLVMValueRef start = scalar_of(w, access->pointer);
+    LLVMValueRef start = base_of(w, access);
     if (access->plan.stride < 0)
         start = emit_offset(w->pass, start, access->plan.stride * (w->width - 1));
     if (!access->is_store) {
@@ -104,7 +113,7 @@ static LLVMValueRef *move_contiguous(const struct widener *w, const struct acces
 
 static LLVMValueRef *move_once(const struct widener *w, const struct access *access)
 {
-    LLVMValueRef place = scalar_of(w, access->pointer);
+    LLVMValueRef place = base_of(w, access);
     if (!access->is_store) {
         LLVMValueRef *parts = split_value(w, emit_copy(w->pass, access->instruction, &place));
         for (unsigned i = 0; i < part_count(access->type); i++)
@@ -156,7 +165,7 @@ static LLVMValueRef *emit_move(const struct widener *w, const struct access *acc
     switch (move) {
     case MOVE_ONCE: return move_once(w, access);
     case MOVE_CONTIGUOUS: return move_contiguous(w, access);
-    case MOVE_STRIDED: return move_tuples(w, access, scalar_of(w, access->pointer));
+    case MOVE_STRIDED: return move_tuples(w, access, base_of(w, access));
     case MOVE_UNROLLED: return move_tuples(w, access, NULL);
     case MOVE_LOOPED: return loop_over_lanes(w, access->instruction);
     case MOVE_GATHERED: return move_gathered(w, access);
@@ -167,7 +176,7 @@ static LLVMValueRef *emit_move(const struct widener *w, const struct access *acc
         break;
     case MOVE_COMPRESSED: store_compressed(w, access); break;
     case MOVE_PACKED:
-        emit_store(w->pass, packed_of(w, LLVMGetOperand(access->instruction, 0)), scalar_of(w, access->pointer), 1);
+        emit_store(w->pass, packed_of(w, LLVMGetOperand(access->instruction, 0)), base_of(w, access), 1);
         break;
     case MOVE_PACKED_BY_LANE: store_packed_by_lane(w, access->instruction); break;
     case MOVE_CHOSEN: assert(!"private arrays have been placed");
@@ -188,7 +197,7 @@ bool is_streaming_store(LLVMValueRef access)
 /* The offset of the first lane's address in a page or line of so many bytes. */
 static LLVMValueRef offset_within(const struct widener *w, const struct access *access, unsigned bytes)
 {
-    LLVMValueRef start = LLVMBuildPtrToInt(w->builder, scalar_of(w, access->pointer), integer_type(w->pass, 64), "");
+    LLVMValueRef start = LLVMBuildPtrToInt(w->builder, base_of(w, access), integer_type(w->pass, 64), "");
     return LLVMBuildAnd(w->builder, LLVMBuildFreeze(w->builder, start, ""), constant_i64(w->pass, bytes - 1), "");
 }
 
@@ -226,7 +235,9 @@ static LLVMValueRef emit_tests(const struct widener *w, const struct access *acc
     const struct access_plan *plan = &access->plan;
     if (plan->move == MOVE_PERMUTED)
         return emit_starts_aligned(w, plan);
-    LLVMValueRef has_stride = plan->tests_stride ? LLVMBuildFreeze(w->builder, guard_of(w, access->pointer), "") : NULL;
+    LLVMValueRef has_stride = access->guessed.holds;
+    if (plan->tests_stride && !plan->is_guessed)
+        has_stride = LLVMBuildFreeze(w->builder, guard_of(w, access->pointer), "");
     LLVMValueRef ignores_mask = plan->masking >= MASKING_TEST_ALL_ACTIVE ? all_lanes(w, w->mask) : NULL;
     if (plan->masking == MASKING_TEST_SAME_PAGE) {
         unsigned page = w->pass->unit.min_page_bytes;
@@ -238,13 +249,23 @@ static LLVMValueRef emit_tests(const struct widener *w, const struct access *acc
     return both(w, has_stride, ignores_mask);
 }
 
+static LLVMValueRef load_packed(const struct widener *w, const struct access *access)
+{
+    if (access->plan.move == MOVE_PACKED_BY_LANE)
+        return load_packed_by_lane(w, access->instruction);
+    if (!access->plan.is_guessed)
+        return emit_load(w->pass, packed_type(w, access->type), base_of(w, access), 1);
+    struct fork fork = fork_begin(w, access->guessed.holds);
+    LLVMValueRef packed = emit_load(w->pass, packed_type(w, access->type), base_of(w, access), 1);
+    fork_otherwise(w, &fork);
+    fork_end(w, &fork, &packed, (LLVMValueRef[]){load_packed_by_lane(w, access->instruction)}, 1);
+    return packed;
+}
+
 static struct form emit_access(const struct widener *w, const struct access *access)
 {
-    if (!access->is_store && access->plan.move == MOVE_PACKED)
-        return (struct form){
-            FORM_PACKED, .packed = emit_load(w->pass, packed_type(w, access->type), scalar_of(w, access->pointer), 1)};
-    if (!access->is_store && access->plan.move == MOVE_PACKED_BY_LANE)
-        return (struct form){FORM_PACKED, .packed = load_packed_by_lane(w, access->instruction)};
+    if (!access->is_store && (access->plan.move == MOVE_PACKED || access->plan.move == MOVE_PACKED_BY_LANE))
+        return (struct form){FORM_PACKED, .packed = load_packed(w, access)};
     if (!access->plan.has_fallback)
         return (struct form){FORM_PARTS, .parts = emit_planned_move(w, access)};
     struct fork fork = fork_begin(w, emit_tests(w, access));
@@ -261,5 +282,27 @@ void widen_access(const struct widener *w, LLVMValueRef instruction)
                             LLVMIsAStoreInst(instruction), plan_access(&site, instruction)};
     if (access.plan.remark)
         pass_remark(w->pass, instruction, "%s", access.plan.remark);
+    if (access.plan.is_guessed && can_test_guess(w, access.pointer))
+        access.guessed = test_guessed_address(w, access.pointer);
+    else if (access.plan.is_guessed)
+        access.plan = (struct access_plan){access.plan.fallback, .word = access.plan.word,
+                                           .word_count = access.plan.word_count, .word_bytes = access.plan.word_bytes};
     set_form(w, instruction, emit_access(w, &access));
+}
+
+/* Once for each cache line. Nothing depends on it, so neither the mask nor a guard is tested. */
+void widen_prefetch(const struct widener *w, LLVMValueRef call)
+{
+    LLVMValueRef inputs[] = {LLVMGetOperand(call, 0), LLVMGetOperand(call, 1), LLVMGetOperand(call, 2),
+                             LLVMGetOperand(call, 3)};
+    struct shape address = shape_of(w->shapes, inputs[0]);
+    if (address.kind == SHAPE_VARYING)
+        return;
+    LLVMValueRef base = scalar_of(w, inputs[0]);
+    uint64_t line = w->pass->unit.cache_line_bytes;
+    unsigned step = address.stride > 0 && (uint64_t)address.stride < line ? line / address.stride : 1;
+    for (unsigned lane = 0; lane < w->width; lane += step) {
+        inputs[0] = emit_offset(w->pass, base, (int64_t)(lane * (uint64_t)address.stride));
+        emit_copy(w->pass, call, inputs);
+    }
 }

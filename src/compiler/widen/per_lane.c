@@ -255,7 +255,8 @@ static struct lane_run run_of(const struct widener *w, LLVMValueRef instruction)
 {
     struct lane_run run = {0};
     LIST_PUSH(w->pass->arena, run.instructions, instruction);
-    LIST_PUSH(w->pass->arena, run.results, instruction);
+    if (LLVMGetFirstUse(instruction) || !LLVMIsAAtomicRMWInst(instruction))
+        LIST_PUSH(w->pass->arena, run.results, instruction);
     return run;
 }
 

@@ -172,6 +172,12 @@ static bool offer_tiles(const struct plan_request *request, const struct kernel_
     return true;
 }
 
+/* Often a self-test. Its code gains nothing from the size of the groups, and without it can stand in for later ones. */
+static bool is_tiny(const struct kernel_launch *launch)
+{
+    return launch->global_size[0] * launch->global_size[1] * launch->global_size[2] < MIN_VECTOR_ROW;
+}
+
 struct kernel_variant plan_variant(const struct plan_request *request, const struct kernel_launch *launch,
                                    enum plan_tier tier)
 {
@@ -204,7 +210,9 @@ struct kernel_variant plan_variant(const struct plan_request *request, const str
         }
     }
     bool offers_tiles = offer_tiles(request, launch, tier, &variant);
-    if ((request->traits & KERNEL_SEES_GROUPS) && has_equal_groups(launch)) {
+    if (tier == PLAN_FITTED && !variant.width && !request->has_required_size && is_tiny(launch)) {
+        variant.width = 1;
+    } else if ((request->traits & KERNEL_SEES_GROUPS) && has_equal_groups(launch)) {
         for (int d = 0; d < 3; d++)
             variant.local_size[d] = (uint32_t)launch->local_size[d];
     } else if (!variant.width && launch->local_size[0] < MIN_VECTOR_ROW && !offers_tiles) {
@@ -213,4 +221,23 @@ struct kernel_variant plan_variant(const struct plan_request *request, const str
         variant.row_multiple = promised_factor(launch->local_size[0] | launch->global_size[0], tier);
     }
     return variant;
+}
+
+static bool divides(uint32_t promised, uint32_t multiple)
+{
+    return !promised || (multiple && multiple % promised == 0);
+}
+
+bool plan_can_stand_in(const struct kernel_variant *variant, const struct kernel_variant *wanted)
+{
+    const uint32_t images = -(uint32_t)VARIANT_IMAGE_LAYOUT;
+    if ((variant->flags & ~wanted->flags & ~(uint32_t)VARIANT_GENERAL) || ((variant->flags ^ wanted->flags) & images) ||
+        variant->checks != wanted->checks || (wanted->width > 1 && variant->width != wanted->width) ||
+        !divides(variant->row_multiple, variant_row_multiple(wanted)))
+        return false;
+    for (int d = 0; d < 3; d++)
+        if ((variant->local_size[d] && variant->local_size[d] != wanted->local_size[d]) ||
+            !divides(variant->tile_multiple[d], wanted->tile_multiple[d]))
+            return false;
+    return true;
 }

@@ -45,5 +45,7 @@ void plan_tiles(const struct plan_request *request, struct kernel_launch *launch
 
 struct kernel_variant plan_variant(const struct plan_request *request, const struct kernel_launch *launch,
                                    enum plan_tier tier);
+/* Whether a baseline variant can run the launches that another was planned for. */
+bool plan_can_stand_in(const struct kernel_variant *variant, const struct kernel_variant *wanted);
 
 #endif

@@ -21,6 +21,9 @@ static void earn(struct allowance *allowance, struct usage usage, double spent_s
     allowance->credit_ns += (busy_share * usage.cores - spent_share) * (double)(usage.now_ns - allowance->updated_ns);
     if (allowance->credit_ns > MAX_CREDIT_NS)
         allowance->credit_ns = MAX_CREDIT_NS;
+    /* A compile that could not wait leaves no debt beyond that of its last step. */
+    if (allowance->credit_ns < -RESUMING_CREDIT_NS)
+        allowance->credit_ns = -RESUMING_CREDIT_NS;
     allowance->updated_ns = usage.now_ns;
 }
 

@@ -1,5 +1,6 @@
 #include "runtime/program/background.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "os/clock.h"
@@ -85,13 +86,19 @@ static void note_progress(struct job *job)
     }
 }
 
+static bool is_permitted(const struct job *job)
+{
+    return job->is_awaited || job->errand.gain >= BACKGROUND_URGENT_GAIN ||
+           allowance_permits(&background.allowance, job->is_running);
+}
+
 static void set_running(struct job *job, bool is_running)
 {
     uint64_t before_ns = background.allowance.updated_ns;
     allowance_update(&background.allowance, read_usage(), job->is_running);
     if (job->is_running)
         job->compile_ns += background.allowance.updated_ns - before_ns;
-    is_running = is_running && (job->is_awaited || allowance_permits(&background.allowance, job->is_running));
+    is_running = is_running && is_permitted(job);
     if (is_running && !job->is_running)
         pool_occupy();
     if (!is_running && job->is_running)
@@ -120,8 +127,11 @@ static double reward_of(const struct errand *errand)
 {
     if (!errand->rival)
         return 0;
+    /* A launch could have waited for this. */
+    if (!(errand->variant.flags & VARIANT_HOT))
+        return INFINITY;
     return errand->gain * (double)(errand->kernel->work_ns + EXPECTED_EXTRA_WORK_NS) /
-           (double)variant_recompile_ns(errand->rival);
+           (double)variant_compile_ns(errand->kernel, errand->rival);
 }
 
 /* Only errands keep its module alive. */
@@ -150,8 +160,7 @@ static struct job *take_job(void)
         if (!best || reward_of(&(*link)->errand) > reward_of(&(*best)->errand))
             best = link;
     }
-    if (best && reward_of(&(*best)->errand) >= background.allowance.price &&
-        allowance_permits(&background.allowance, false))
+    if (best && reward_of(&(*best)->errand) >= background.allowance.price && is_permitted(*best))
         background.current = unlink_job(best);
     return background.current;
 }

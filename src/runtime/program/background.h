@@ -7,6 +7,9 @@
 
 #include "runtime/program/variants.h"
 
+/* With so much to gain, holding a compile back would cost the application more than the core that it takes. */
+#define BACKGROUND_URGENT_GAIN 0.66
+
 struct errand {
     struct compiled_kernel *kernel;
     struct kernel_variant variant;

@@ -9,7 +9,9 @@ enum {
     /* Of a larger program most kernels are never launched. */
     FEW_KERNELS = 2,
     MAX_SAVED_KERNELS = 8,
-    /* A launch may wait this long for fitted code, where the general variant would suit it badly. */
+    /* So much IR takes as long to build as those kernels to compile, if they are small. */
+    SLOWLY_BUILT_BYTES = 256 << 10,
+    /* A kernel that takes longer to compile is large. No launch waits for its code if there is any that can run. */
     QUICK_COMPILE_NS = 100 * 1000 * 1000,
 };
 
@@ -56,43 +58,81 @@ static void settle_anticipation(struct compiled_kernel *kernel)
         background_settle(kernel);
 }
 
+static bool is_large(const struct compiled_kernel *kernel)
+{
+    return variant_compile_ns(kernel, kernel->variants[BASELINE_VARIANTS]) > QUICK_COMPILE_NS;
+}
+
+static void make_first_code(struct compiled_kernel *kernel)
+{
+    struct kernel_variant variant;
+    settle_anticipation(kernel);
+    os_lock(&kernel->compiling);
+    if (!kernel->baseline_count && guess_variant(kernel, &variant))
+        variant_compile(kernel, &variant, NULL);
+    os_unlock(&kernel->compiling);
+}
+
 void baseline_prepare_for_saving(struct module *module)
 {
     uint32_t count = module->description->kernel_count;
-    /* The cache keeps code for later runs, so only without it is the wait for unused kernels worth while. */
-    if (count > (settings.cache_folder ? FEW_KERNELS : MAX_SAVED_KERNELS) || settings.specialize == SPECIALIZE_ALWAYS)
+    if (count > MAX_SAVED_KERNELS || settings.specialize == SPECIALIZE_ALWAYS)
         return;
-    for (uint32_t i = 0; i < count; i++) {
-        struct compiled_kernel *kernel = &module->kernels[i];
-        struct kernel_variant variant;
-        settle_anticipation(kernel);
-        os_lock(&kernel->compiling);
-        if (!kernel->baseline_count && guess_variant(kernel, &variant))
-            variant_compile(kernel, &variant, NULL);
-        os_unlock(&kernel->compiling);
+    /* A small kernel's launch gets better code at little cost, and the cache keeps that for later runs. */
+    bool is_worth_while = !settings.cache_folder || module->ir.content.size > SLOWLY_BUILT_BYTES;
+    for (uint32_t i = 0; i < count; i++)
+        is_worth_while |= is_large(&module->kernels[i]);
+    if (!is_worth_while)
+        return;
+    /* An idle core works towards us from the other end. */
+    for (uint32_t i = 1; i < count; i++)
+        baseline_anticipate(&module->kernels[i]);
+    for (uint32_t i = 0; i < count; i++)
+        make_first_code(&module->kernels[i]);
+}
+
+/* A general variant follows rows at its own width, and keeps the groups as they are. */
+static bool suits_well(const struct variant_code *code, const struct kernel_variant *fitted,
+                       const struct kernel_launch *launch)
+{
+    return (code->variant.flags & VARIANT_GENERAL) && launch->local_size[0] * 2 >= code->needs.width &&
+           !fitted->tile_multiple[1] && !fitted->tile_multiple[2];
+}
+
+static bool may_fit_more(const struct compiled_kernel *kernel)
+{
+    return kernel->baseline_count <= MAX_FITTED_VARIANTS;
+}
+
+/* The latest code that can run the launch, unless the launch had better wait for its own. */
+static const struct variant_code *find_stand_in(const struct compiled_kernel *kernel,
+                                                const struct kernel_variant *fitted, const struct kernel_launch *launch)
+{
+    for (const struct variant_code *code = kernel->variants[BASELINE_VARIANTS]; code; code = code->next) {
+        bool is_enough = suits_well(code, fitted, launch) || is_large(kernel) ||
+                         ((code->variant.flags & VARIANT_GENERAL) && !may_fit_more(kernel));
+        if (is_enough && plan_can_stand_in(&code->variant, fitted))
+            return code;
     }
+    return NULL;
 }
 
-/* A general variant follows rows with whole vectors, and keeps the groups as they are. */
-static bool suits_badly(const struct variant_code *general, const struct kernel_variant *fitted,
-                        const struct kernel_launch *launch)
+static void end_fitting(void *kernel, const struct variant_code *code, uint64_t compile_ns)
 {
-    return launch->local_size[0] * 2 < general->needs.width || fitted->tile_multiple[1] || fitted->tile_multiple[2];
+    (void)compile_ns;
+    /* After a failure no other is begun. */
+    ((struct compiled_kernel *)kernel)->is_being_fitted = !code;
 }
 
-static bool can_do_without_fitted(const struct compiled_kernel *kernel, const struct variant_code *general,
-                                  const struct kernel_variant *fitted, const struct kernel_launch *launch)
+static const struct variant_code *use_stand_in(struct compiled_kernel *kernel, const struct variant_code *code,
+                                               const struct kernel_variant *fitted, const struct kernel_launch *launch)
 {
-    return general && (kernel->baseline_count > MAX_FITTED_VARIANTS || !suits_badly(general, fitted, launch) ||
-                       variant_recompile_ns(general) > QUICK_COMPILE_NS);
-}
-
-/* A large kernel that meets a second geometry is probably being tuned, and will meet more. */
-static bool deserves_fitted(const struct compiled_kernel *kernel)
-{
-    const struct variant_code *earlier = kernel->variants[BASELINE_VARIANTS];
-    return !earlier ||
-           (kernel->baseline_count < MAX_FITTED_VARIANTS && variant_recompile_ns(earlier) <= QUICK_COMPILE_NS);
+    if (suits_well(code, fitted, launch) || !may_fit_more(kernel) || settings.specialize != SPECIALIZE_HOT ||
+        atomic_exchange(&kernel->is_being_fitted, true))
+        return code;
+    background_compile((struct errand){kernel, *fitted, code, BACKGROUND_URGENT_GAIN, end_fitting, kernel});
+    const struct variant_code *from_cache = variant_find(kernel, fitted);
+    return from_cache ? from_cache : code;
 }
 
 static const struct variant_code *make_baseline(struct compiled_kernel *kernel, const struct kernel_variant *fitted,
@@ -102,10 +142,14 @@ static const struct variant_code *make_baseline(struct compiled_kernel *kernel, 
     const struct variant_code *code = variant_from_cache(kernel, fitted);
     if (code)
         return code;
-    code = variant_from_cache(kernel, general);
-    if (can_do_without_fitted(kernel, code, fitted, launch))
+    bool has_general = variant_from_cache(kernel, general);
+    code = find_stand_in(kernel, fitted, launch);
+    if (code)
         return code;
-    return variant_compile(kernel, code || deserves_fitted(kernel) ? fitted : general, NULL);
+    /* A large kernel that meets a second geometry is probably being tuned, and will meet more. */
+    bool is_fitted =
+        has_general || !kernel->baseline_count || (kernel->baseline_count < MAX_FITTED_VARIANTS && !is_large(kernel));
+    return variant_compile(kernel, is_fitted ? fitted : general, NULL);
 }
 
 const struct variant_code *baseline_for_launch(struct compiled_kernel *kernel, const struct plan_request *plan,
@@ -115,11 +159,11 @@ const struct variant_code *baseline_for_launch(struct compiled_kernel *kernel, c
     const struct variant_code *code = variant_find(kernel, &fitted);
     if (code)
         return code;
-    struct kernel_variant general = plan_variant(plan, launch, PLAN_GENERAL);
-    code = variant_find(kernel, &general);
-    if (can_do_without_fitted(kernel, code, &fitted, launch))
-        return code;
+    code = find_stand_in(kernel, &fitted, launch);
+    if (code)
+        return use_stand_in(kernel, code, &fitted, launch);
 
+    struct kernel_variant general = plan_variant(plan, launch, PLAN_GENERAL);
     settle_anticipation(kernel);
     os_lock(&kernel->compiling);
     code = make_baseline(kernel, &fitted, &general, launch);

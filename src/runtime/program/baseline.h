@@ -8,7 +8,7 @@
 void baseline_anticipate_program(struct module *module);
 void baseline_anticipate(struct compiled_kernel *kernel);
 
-/* Makes machine code for the binary of a program with few kernels. */
+/* Makes machine code for the binary of a program with few kernels, if it is large or the cache is off. */
 void baseline_prepare_for_saving(struct module *module);
 
 /* The baseline variant for a launch, compiled if none can run it well; NULL if that fails. */

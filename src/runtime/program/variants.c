@@ -10,7 +10,9 @@
 #include "runtime/settings.h"
 
 /* Fitted to the hot compiles of the benchmark's kernels on a Zen 3. */
-enum { COMPILE_START_NS = 20 * 1000 * 1000, COMPILE_NS_PER_CODE_BYTE = 8000 };
+enum { COMPILE_START_NS = 20 * 1000 * 1000, COMPILE_NS_PER_CODE_BYTE = 8000, COMPILE_NS_PER_INSTRUCTION = 30000 };
+/* Beyond this, functions stay calls. */
+enum { MAX_COUNTED_INSTRUCTIONS = 50000 };
 
 /* Bounds the scratch area of a group whose private memory lives across barriers. */
 #define GROUP_PRIVATE_BYTES (UINT64_C(1) << 30)
@@ -185,9 +187,13 @@ const struct variant_code *variant_from_cache(struct compiled_kernel *kernel, co
     return code;
 }
 
-uint64_t variant_recompile_ns(const struct variant_code *code)
+uint64_t variant_compile_ns(const struct compiled_kernel *kernel, const struct variant_code *like)
 {
-    return COMPILE_START_NS + code->code_bytes * COMPILE_NS_PER_CODE_BYTE;
+    uint64_t count = kernel->description->instruction_count;
+    uint64_t by_source =
+        (count < MAX_COUNTED_INSTRUCTIONS ? count : MAX_COUNTED_INSTRUCTIONS) * COMPILE_NS_PER_INSTRUCTION;
+    uint64_t by_code = like ? like->code_bytes * COMPILE_NS_PER_CODE_BYTE : 0;
+    return COMPILE_START_NS + (by_source > by_code ? by_source : by_code);
 }
 
 bool variant_read_note(const struct compiled_kernel *kernel, const struct kernel_variant *variant, const char *topic,

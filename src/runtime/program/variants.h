@@ -33,7 +33,8 @@ struct compiled_kernel {
     struct variant_code *_Atomic variants[VARIANT_LIST_COUNT];
     atomic_uint baseline_count;
     struct os_lock compiling;
-    atomic_bool is_anticipated; /* its first code has been asked for, in the background */
+    atomic_bool is_anticipated;  /* its first code has been asked for, in the background */
+    atomic_bool is_being_fitted; /* in the background, while other code stands in */
     /* As last measured; 0 before that. */
     _Atomic uint64_t picoseconds_per_item;
     atomic_uint steady_launches;  /* in a row that bore it out */
@@ -59,8 +60,8 @@ const struct variant_code *variant_compile(struct compiled_kernel *kernel, const
 const struct variant_code *variant_load(struct compiled_kernel *kernel, const struct kernel_variant *variant,
                                         struct bytes file);
 
-/* An estimate of the processor time that another variant of the same kernel would take to compile. */
-uint64_t variant_recompile_ns(const struct variant_code *code);
+/* An estimate of the processor time that a variant takes to compile. `like` is another of the kernel's, or NULL. */
+uint64_t variant_compile_ns(const struct compiled_kernel *kernel, const struct variant_code *like);
 
 /* The notes of compile.h. */
 bool variant_read_note(const struct compiled_kernel *kernel, const struct kernel_variant *variant, const char *topic,

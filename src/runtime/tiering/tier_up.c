@@ -23,7 +23,7 @@ enum {
 /* The share of the time that a hot variant is expected to save. */
 static const double usual_gain = 0.33;
 static const double near_peak_gain = 0.05;
-static const double general_gain = 0.5;
+static const double general_gain = 0.4;
 
 struct hotness {
     struct os_lock lock;
@@ -183,6 +183,8 @@ const struct variant_code *tier_recall_hot(struct compiled_kernel *kernel, const
 
 static double gain_over(const struct variant_code *baseline)
 {
+    if (baseline->needs.prospects.is_hasty)
+        return BACKGROUND_URGENT_GAIN;
     if (baseline->variant.flags & VARIANT_GENERAL)
         return general_gain;
     return baseline->needs.prospects.is_near_peak ? near_peak_gain : usual_gain;

@@ -85,6 +85,28 @@ def scan(k):
     absorb(k, type_name, f"{name}[lid]")
 
 
+@kind(10, "local", converged=True)
+def tiles_of_records(k):
+    """A local array of vectors that may be split into planes, unless some access straddles its records."""
+    element, length = k.pick("int", "uint", "long"), k.pick(2, 2, 4)
+    type_name, t, total = f"{element}{length}", k.fresh("t"), k.fresh("sum")
+    name, source = local_array(k, type_name, k.members + 1, False), k.input(type_name)
+    k.emit(f"{type_name} {total} = 0;")
+    with k.block(f"for (int {t} = 0; {t} < {positive(k)}; {t}++)", diverges=False):
+        k.emit(f"{name}[lid] = {source}[{t} * members + lid];", f"if (lid == 0) {name}[members] = {total};")
+        if k.chance(0.3):
+            k.emit(f"if ({condition(k, 0)}) {name}[lid].y = {value(k, element, 0)};")
+        k.emit(BARRIER)
+        with k.block(f"for (int step = 0; step < {k.pick(2, positive(k))}; step++)"):
+            reads = [
+                f"{name}[{at}]" for at in ("lid", "lid + 1", "members - lid", "(lid + step) % members", t + " % 2")
+            ]
+            straddling = f"vload{length}(0, (local {element} *){name} + lid * {length} + 1)"
+            k.emit(f"{total} = {total} * 3 + {k.pick(*reads, reads[0], reads[1], straddling)};")
+        k.emit(BARRIER)
+    absorb(k, element, f"{total}.x - {total}.y")
+
+
 @kind(14, "local")
 def ends_of_arguments(k):
     """A few work-items use the end of one `local` argument, while all use the start of others."""

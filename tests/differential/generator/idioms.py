@@ -173,3 +173,26 @@ def running_sum(k):
         term = f"{array}[{k.pick(t, f'{index(k, 0)} + {t}')}]"
         update(k, total, type_name, k.pick(term, f"{term} * {value(k, type_name, 0)}", f"{term} / {positive(k)}"))
     sink(k, type_name, total)
+
+
+@kind(8)
+def probable_stride(k):
+    """Addresses that step evenly in most vectors, but start again, stand still or turn round in some."""
+    type_name, i = favourite_type(k), k.fresh("i")
+    array, row, last = k.input(type_name), k.pick(16, 22, 37, 64, positive(k)), k.pick(5, 40, limit(k, k.ids[0]))
+    k.emit(f"int {i} = {k.at.signed};")
+    with k.block(f"for (int t = 0; t < {k.pick(1, 2, positive(k))}; t++, {i} += {k.pick(3, 16, k.items)})"):
+        column = k.pick(f"{i} % {row} - 2", f"({i} & 31) - 1", f"{i} % {row} + t")
+        k.emit(f"int column = {column}, row = {i} / {row};")
+        border = k.pick("column = 0", "column = -column", f"column += {last} + 2", "column = row")
+        k.emit(f"if (column < 0) {border};", f"if (column > {last}) {{ column = {last}; row += t; }}")
+        with k.block(f"if ({k.pick(1, 1, condition(k, 0))})"):
+            absorb(k, type_name, f"{array}[row % 8 * 41 + {k.pick(1, 1, 2, 3)} * column]")
+
+
+@kind(3)
+def probable_stride_of_stores(k):
+    type_name, at, row = favourite_type(k), k.fresh("at"), k.pick(16, 22, 64, positive(k))
+    k.emit(f"int {at} = {k.at.signed};", f"for (int t = 0; t < {positive(k)}; t++) {at} += {at} / {row} % 2 + t % 2;")
+    with k.block(f"if ({k.pick(1, condition(k, 0))})"):
+        k.emit(f"{k.buffer('out', type_name)}[{at}] = {value(k, type_name)};")
