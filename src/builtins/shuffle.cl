@@ -4,6 +4,7 @@
 #define SHUFFLE(T, from, to)                                                           \
     BUILTIN T##to shuffle(T##from x, PASTE(UNSIGNED(T), to) mask)                      \
     {                                                                                  \
+        mask &= (UNSIGNED(T))(from - 1);                                               \
         return (T##to)(LIST_##to(FROM_ONE, from));                                     \
     }                                                                                  \
     BUILTIN T##to shuffle2(T##from x, T##from y, PASTE(UNSIGNED(T), to) mask)          \
@@ -12,7 +13,7 @@
         return is_from_y ? shuffle(y, mask) : shuffle(x, mask);                        \
     }
 
-#define FROM_ONE(from, i) x[mask.s##i & (from - 1)]
+#define FROM_ONE(from, i) x[mask.s##i]
 #define LIST_2(X, from) X(from, 0), X(from, 1)
 #define LIST_4(X, from) LIST_2(X, from), X(from, 2), X(from, 3)
 #define LIST_8(X, from) LIST_4(X, from), X(from, 4), X(from, 5), X(from, 6), X(from, 7)

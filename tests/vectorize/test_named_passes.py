@@ -42,6 +42,10 @@ TILES = """local float t[64]; float s = 0;
     for (int i = 0; i < n; i++) { t[me] = in[%s]; barrier(CLK_LOCAL_MEM_FENCE);
         s += t[0]; barrier(CLK_LOCAL_MEM_FENCE); }
     out[x] = s;"""
+SERIAL = "float s = 0; for (int i = 0; i < 64; i++) { float v = exp(in[i]) * exp(in[i + x]); %s; } out[me] = s;"
+SHUFFLES = """uchar16 m = as_uchar16(vload4(x, p)), v = m + m;
+    for (int i = 0; i < n; i++) v += shuffle(v, %s);
+    vstore4(as_int4(v), x, p);"""
 GROUP_16 = ("--local-size", "16,16")
 
 # For each pass: where it fires, where it does not, and the options of both.
@@ -64,6 +68,8 @@ CASES = {
     "split_planes": (RECORDS % "me", RECORDS % "p[x + i]", "--local-size", 64),
     "prefetch_tiles": (TILES % "i * 64 + me", TILES % "p[i] + me", "--local-size", 64),
     "relax_owned": ("local int t[64]; out[x] = atomic_inc(t + p[x]);", "out[x] = atomic_inc(p + p[x]);"),
+    "vectorize_loops": (SERIAL % "s += v", SERIAL % "s += v * s", "--width", 1),
+    "gather_shuffles": (SHUFFLES % "m", SHUFFLES % "v", "--width", 1),
     "choose_elements": (TABLE % 4, TABLE % 400, "--width", 8),
     "place_private": (TABLE % 400, COPY),
     "place_local": (TILE + "out[x] = t[63 - me];", COPY),

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "abi/kernel.h"
 #include "bridge/ir.h"
@@ -101,6 +102,12 @@ bool is_marked_memory(LLVMValueRef pointer, const char *attribute)
 bool is_owned_memory(LLVMValueRef pointer)
 {
     return is_marked_memory(pointer, ITEM_OWNED_ATTRIBUTE);
+}
+
+bool is_local_variable(LLVMValueRef value)
+{
+    const char *section = LLVMIsAGlobalVariable(value) ? LLVMGetSection(value) : NULL;
+    return section && strcmp(section, LOCAL_MEMORY_SECTION) == 0;
 }
 
 uint64_t area_take(struct area *area, uint64_t size, uint64_t alignment)

@@ -89,6 +89,8 @@ bool has_barriers(LLVMValueRef function);
 /* Whether a pointer is derived from a parameter with the attribute. */
 bool is_marked_memory(LLVMValueRef pointer, const char *attribute);
 bool is_owned_memory(LLVMValueRef pointer);
+/* One that has not been placed yet. */
+bool is_local_variable(LLVMValueRef value);
 
 /* Each of these two returns the offset of the new bytes. */
 uint64_t area_take(struct area *area, uint64_t size, uint64_t alignment);

@@ -7,9 +7,9 @@
 #include "compiler/analysis/operations.h"
 #include "compiler/ir/emit.h"
 #include "compiler/ir/inspect.h"
+#include "compiler/ir/item.h"
 #include "compiler/ir/map.h"
 #include "compiler/ir/module.h"
-#include "compiler/ir/retarget.h"
 #include "compiler/ir/walk.h"
 
 enum {
@@ -63,8 +63,7 @@ static bool names_local_variable(LLVMValueRef instruction)
         LLVMValueRef input = LLVMGetOperand(instruction, i);
         if (!LLVMIsConstant(input) || !is_kind(LLVMTypeOf(input), LLVMPointerTypeKind))
             continue;
-        LLVMValueRef variable = LLVMIsAGlobalVariable(bridge_underlying_object(input));
-        if (variable && LLVMGetSection(variable) && strcmp(LLVMGetSection(variable), LOCAL_MEMORY_SECTION) == 0)
+        if (is_local_variable(bridge_underlying_object(input)))
             return true;
     }
     return false;

@@ -6,7 +6,6 @@
  *         single-thread scope, so that they can lose their lock once they are done lane by lane.
  */
 #include <stddef.h>
-#include <string.h>
 
 #include "abi/kernel.h"
 #include "bridge/ir.h"
@@ -14,7 +13,6 @@
 #include "compiler/ir/emit.h"
 #include "compiler/ir/inspect.h"
 #include "compiler/ir/registry.h"
-#include "compiler/ir/retarget.h"
 #include "compiler/ir/walk.h"
 #include "compiler/strategy/strategy.h"
 
@@ -64,11 +62,9 @@ static void weaken_to_volatile(LLVMValueRef access)
 
 static bool place_local(const struct item *item)
 {
-    FOR_GLOBALS (variable, item->pass->module) {
-        const char *section = LLVMGetSection(variable);
-        if (section && strcmp(section, LOCAL_MEMORY_SECTION) == 0)
+    FOR_GLOBALS (variable, item->pass->module)
+        if (is_local_variable(variable))
             place_variable(item, variable);
-    }
     bool changed = false;
     LLVMValueRef slot = NULL;
     FOR_FUNCTION_INSTRUCTIONS (instruction, item->function) {

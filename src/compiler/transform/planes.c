@@ -10,8 +10,9 @@
  * Needs:  the canonical work-item function, as it has been arranged.
  * Leaves: the same CFG.
  */
+#include "compiler/transform/planes.h"
+
 #include <stdlib.h>
-#include <string.h>
 
 #include "bridge/ir.h"
 #include "compiler/analysis/access.h"
@@ -197,6 +198,13 @@ static void split_array(const struct array *array)
         move_access(array, &array->accesses.items[i], planes, plane_bytes);
 }
 
+void split_into_planes(const struct item *item, LLVMValueRef variable)
+{
+    struct array array = {item->pass, variable};
+    if (collect_accesses(&array, item->function, variable, 0) && has_planes(&array))
+        split_array(&array);
+}
+
 static bool fills_registers(const struct item *item)
 {
     const struct geometry *geometry = &item->strategy->geometry;
@@ -212,9 +220,8 @@ static bool split_planes(const struct item *item)
         return false;
     LIST(struct array) arrays = {0};
     FOR_GLOBALS (variable, pass->module) {
-        const char *section = LLVMGetSection(variable);
         struct array array = {pass, variable};
-        if (!section || strcmp(section, LOCAL_MEMORY_SECTION) != 0)
+        if (!is_local_variable(variable))
             continue;
         /* The instructions that this makes are uniform, which is what a value without a shape counts as. */
         bridge_expand_constant_users(variable);

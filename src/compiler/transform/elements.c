@@ -1,0 +1,84 @@
+#include "compiler/transform/elements.h"
+
+#include "compiler/analysis/operations.h"
+#include "compiler/ir/emit.h"
+#include "compiler/ir/inspect.h"
+#include "compiler/ir/walk.h"
+
+enum { MAX_SPLIT_ELEMENTS = 4 };
+
+static LLVMValueRef element_of(const struct pass *pass, LLVMValueRef value, unsigned element)
+{
+    if (!is_kind(LLVMTypeOf(value), LLVMVectorTypeKind))
+        return value;
+    return LLVMBuildExtractElement(pass->builder, value, constant_i32(pass, element), "");
+}
+
+static LLVMValueRef split_phi(const struct pass *pass, LLVMValueRef phi, unsigned element)
+{
+    position_before(pass, phi);
+    LLVMValueRef scalar = LLVMBuildPhi(pass->builder, element_type(LLVMTypeOf(phi)), "");
+    for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
+        LLVMBasicBlockRef from = LLVMGetIncomingBlock(phi, i);
+        position_before(pass, LLVMGetBasicBlockTerminator(from));
+        LLVMAddIncoming(scalar, (LLVMValueRef[]){element_of(pass, LLVMGetIncomingValue(phi, i), element)}, &from, 1);
+    }
+    return scalar;
+}
+
+static LLVMValueRef split_operation(const struct pass *pass, LLVMValueRef operation, unsigned element)
+{
+    position_before(pass, operation);
+    LLVMValueRef inputs[MAX_INTRINSIC_INPUTS];
+    for (unsigned i = 0; i < input_count(operation); i++)
+        inputs[i] = element_of(pass, LLVMGetOperand(operation, i), element);
+    return emit_elementwise(pass, operation, inputs, element_type(LLVMTypeOf(operation)));
+}
+
+static void split(const struct pass *pass, LLVMValueRef instruction)
+{
+    LLVMValueRef scalars[MAX_SPLIT_ELEMENTS];
+    unsigned count = element_count(LLVMTypeOf(instruction));
+    for (unsigned i = 0; i < count; i++)
+        scalars[i] =
+            LLVMIsAPHINode(instruction) ? split_phi(pass, instruction, i) : split_operation(pass, instruction, i);
+    if (LLVMIsAPHINode(instruction))
+        position_at_start(pass, LLVMGetInstructionParent(instruction));
+    LLVMValueRef whole = LLVMGetPoison(LLVMTypeOf(instruction));
+    for (unsigned i = 0; i < count; i++)
+        whole = LLVMBuildInsertElement(pass->builder, whole, scalars[i], constant_i32(pass, i), "");
+    replace_instruction(instruction, whole);
+}
+
+static bool can_split(LLVMValueRef instruction)
+{
+    LLVMTypeRef type = LLVMTypeOf(instruction);
+    return is_kind(type, LLVMVectorTypeKind) && element_count(type) <= MAX_SPLIT_ELEMENTS &&
+           (LLVMIsAPHINode(instruction) || LLVMIsABinaryOperator(instruction) || LLVMIsASelectInst(instruction) ||
+            calls(instruction, "llvm.fma."));
+}
+
+bool split_carried_vectors(const struct pass *pass, const struct flow *flow, const struct block *header)
+{
+    struct map carried = {0};
+    LIST(LLVMValueRef) instructions = {0};
+    FOR_FLOW_BLOCKS (block, flow) {
+        if (block->loop != header)
+            continue;
+        FOR_INSTRUCTIONS (instruction, block->ir) {
+            bool is_carried = block == header && LLVMIsAPHINode(instruction) && can_split(instruction);
+            for (unsigned i = 0; i < input_count(instruction); i++)
+                is_carried |= map_get(&carried, LLVMGetOperand(instruction, i)) != NULL;
+            if (is_carried)
+                map_put(pass->arena, &carried, instruction, instruction);
+            if (is_carried && can_split(instruction))
+                LIST_PUSH(pass->arena, instructions, instruction);
+        }
+    }
+    FOR_PHIS (phi, header->loop_exit->ir)
+        if (map_get(&carried, LLVMGetIncomingValue(phi, 0)) && can_split(phi))
+            LIST_PUSH(pass->arena, instructions, phi);
+    for (size_t i = 0; i < instructions.count; i++)
+        split(pass, instructions.items[i]);
+    return instructions.count;
+}
