@@ -16,7 +16,14 @@ enum image_layout {
     IMAGE_RGBA32,
     IMAGE_RGBA16, /* integers or unsigned fractions */
     IMAGE_RGBA_HALF,
-    IMAGE_PACKED,  /* integers or unsigned fractions in any order, in a pixel of 1, 2 or 4 bytes */
+    /* Unsigned integers or fractions. Kernels need not compute the channels that these lack, nor ask where the rest
+       lie. */
+    IMAGE_R8,
+    IMAGE_RG8,
+    IMAGE_RGBA8,
+    IMAGE_R16,
+    IMAGE_RG16,
+    IMAGE_PACKED,  /* other integers or unsigned fractions in any order, in a pixel of 1, 2 or 4 bytes */
     IMAGE_GENERAL, /* any other format, and images that are misaligned or of 2 GiB or more */
     IMAGE_LAYOUT_COUNT,
 };

@@ -49,6 +49,7 @@ DEPENDENT = [
     "atoms[j].force = f + atoms[3].force;",
     "data[links[j]] += f;",
     "energy += f; last = f;",
+    "sum.x += f; sum.y = f;",
     "energy += f; if (f > 0.5f) break;",
 ]
 # LLVM may or may not move the sum into the branch, and a shift may outlast its bits.

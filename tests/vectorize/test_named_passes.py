@@ -46,6 +46,7 @@ SERIAL = "float s = 0; for (int i = 0; i < 64; i++) { float v = exp(in[i]) * exp
 SHUFFLES = """uchar16 m = as_uchar16(vload4(x, p)), v = m + m;
     for (int i = 0; i < n; i++) v += shuffle(v, %s);
     vstore4(as_int4(v), x, p);"""
+WALK = "for (int2 at = %s; at.x < n; at = at * 2 + 1) out[x] += in[at.y];"
 GROUP_16 = ("--local-size", "16,16")
 
 # For each pass: where it fires, where it does not, and the options of both.
@@ -70,6 +71,7 @@ CASES = {
     "relax_owned": ("local int t[64]; out[x] = atomic_inc(t + p[x]);", "out[x] = atomic_inc(p + p[x]);"),
     "vectorize_loops": (SERIAL % "s += v", SERIAL % "s += v * s", "--width", 1),
     "gather_shuffles": (SHUFFLES % "m", SHUFFLES % "v", "--width", 1),
+    "split_coordinates": (WALK % "(int2)(x, y)", WALK % "vload2(x, p)"),
     "choose_elements": (TABLE % 4, TABLE % 400, "--width", 8),
     "place_private": (TABLE % 400, COPY),
     "place_local": (TILE + "out[x] = t[63 - me];", COPY),

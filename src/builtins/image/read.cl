@@ -18,6 +18,14 @@ SPECIALIZED uint4 decode(image view, uint4 stored, enum color_kind kind)
     return as_uint4(__builtin_convertvector(as_int4(stored), float4) * view->fraction_unit);
 }
 
+/* The channels of a pixel that has them in order, with so many bits each. */
+SPECIALIZED uint4 unpack(uint pixel, int bits, enum color_kind kind)
+{
+    uint most = (1 << bits) - 1;
+    uint4 stored = (bits == 8 ? (uint4)pixel >> (uint4)(0, 8, 16, 24) : (uint4)(pixel, pixel >> 16, 0, 0)) & most;
+    return kind == INTEGER ? stored : as_uint4(__builtin_convertvector(as_int4(stored), float4) * (1.0f / most));
+}
+
 /* An alpha that is not stored is left to finish(). */
 SPECIALIZED uint4 load_pixel(image view, struct shape shape, int3 at, enum color_kind kind)
 {
@@ -33,6 +41,16 @@ SPECIALIZED uint4 load_pixel(image view, struct shape shape, int3 at, enum color
         ushort4 halves = __builtin_convertvector(split_pairs(PIXEL(uint2, view, shape, at)), ushort4);
         return as_uint4(__builtin_convertvector(as_half4(halves), float4));
     }
+    if (has_layout(view, IMAGE_R8))
+        return (uint4)(unpack(PIXEL(uchar, view, shape, at), 8, kind).x, 0, 0, 0);
+    if (has_layout(view, IMAGE_RG8))
+        return (uint4)(unpack(PIXEL(ushort, view, shape, at), 8, kind).xy, 0, 0);
+    if (has_layout(view, IMAGE_RGBA8))
+        return unpack(PIXEL(uint, view, shape, at), 8, kind);
+    if (has_layout(view, IMAGE_R16))
+        return (uint4)(unpack(PIXEL(ushort, view, shape, at), 16, kind).x, 0, 0, 0);
+    if (has_layout(view, IMAGE_RG16))
+        return (uint4)(unpack(PIXEL(uint, view, shape, at), 16, kind).xy, 0, 0);
     if (has_layout(view, IMAGE_PACKED)) {
         /* The aligned word around a pixel is in the same page, and one load then serves all three sizes. */
         int offset = pixel_offset(view, shape, at, (int)view->pitch[0]);

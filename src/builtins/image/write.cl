@@ -24,6 +24,20 @@ SPECIALIZED uint4 encode(image view, uint4 color, enum color_kind kind)
     return color & masks;
 }
 
+/* A pixel with its first `count` channels in order, of so many bits each. */
+SPECIALIZED uint pack(uint4 color, int count, int bits, enum color_kind kind)
+{
+    uint pixel = 0, most = (1 << bits) - 1;
+#pragma unroll
+    for (int channel = 0; channel < count; channel++) {
+        uint stored = __builtin_elementwise_min(color[channel], most);
+        if (kind == REAL)
+            stored = (int)__builtin_elementwise_roundeven(limit(as_float(color[channel]), 0.0f, 1.0f) * (int)most);
+        pixel |= stored << channel * bits;
+    }
+    return pixel;
+}
+
 SPECIALIZED void store_packed(image view, struct shape shape, int3 at, uint4 stored)
 {
     stored <<= CHANNELS(view->shift);
@@ -52,6 +66,16 @@ SPECIALIZED void store_pixel(image view, struct shape shape, int3 at, uint4 colo
     } else if (has_layout(view, IMAGE_RGBA_HALF)) {
         ushort4 halves = as_ushort4(__builtin_convertvector(as_float4(color), half4));
         PIXEL(uint2, view, shape, at) = join_pairs(__builtin_convertvector(halves, uint4));
+    } else if (has_layout(view, IMAGE_R8)) {
+        PIXEL(uchar, view, shape, at) = pack(color, 1, 8, kind);
+    } else if (has_layout(view, IMAGE_RG8)) {
+        PIXEL(ushort, view, shape, at) = pack(color, 2, 8, kind);
+    } else if (has_layout(view, IMAGE_RGBA8)) {
+        PIXEL(uint, view, shape, at) = pack(color, 4, 8, kind);
+    } else if (has_layout(view, IMAGE_R16)) {
+        PIXEL(ushort, view, shape, at) = pack(color, 1, 16, kind);
+    } else if (has_layout(view, IMAGE_RG16)) {
+        PIXEL(uint, view, shape, at) = pack(color, 2, 16, kind);
     } else if (has_layout(view, IMAGE_PACKED)) {
         store_packed(view, shape, at, encode(view, color, kind));
     } else {

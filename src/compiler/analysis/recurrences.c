@@ -1,5 +1,7 @@
 #include "compiler/analysis/recurrences.h"
 
+#include <assert.h>
+
 #include "compiler/analysis/affine.h"
 #include "compiler/ir/inspect.h"
 #include "compiler/ir/walk.h"
@@ -148,6 +150,16 @@ static bool is_last_value(const struct recurrences *found, LLVMValueRef value)
     return false;
 }
 
+static inline bool leaves_by_phis(const struct flow *flow, const struct block *header, LLVMValueRef value)
+{
+    FOR_USES (use, value) {
+        const struct block *block = flow_block_of(flow, LLVMGetUser(use));
+        if (block && block->loop != header && !(block == header->loop_exit && LLVMIsAPHINode(LLVMGetUser(use))))
+            return false;
+    }
+    return true;
+}
+
 bool find_recurrences(const struct pass *pass, const struct flow *flow, const struct block *header, unsigned trips,
                       struct recurrences *found)
 {
@@ -159,6 +171,10 @@ bool find_recurrences(const struct pass *pass, const struct flow *flow, const st
             return false;
         LIST_PUSH(pass->arena, found->all, recurrence);
     }
+    FOR_FLOW_BLOCKS (block, flow)
+        if (block->loop == header)
+            FOR_INSTRUCTIONS (instruction, block->ir)
+                assert(leaves_by_phis(flow, header, instruction));
     FOR_PHIS (phi, header->loop_exit->ir) {
         LLVMValueRef value = LLVMIsAInstruction(LLVMGetIncomingValue(phi, 0));
         if (value && flow_block_of(flow, value)->loop == header && !is_last_value(found, value))

@@ -13,7 +13,7 @@
 /* docs/vectorizer.md follows a kernel through these. */
 static const char *const pipeline[] = {
     /* One work-item. */
-    "make_item", "optimize_item", "take_turns", "fold_retries", "sink_stores", "canonicalize_item",
+    "make_item", "optimize_item", "take_turns", "split_coordinates", "fold_retries", "sink_stores", "canonicalize_item",
     /* Which work-items share a vector. */
     "arrange", "forget_groups", "exchange_dimensions", "follow_linear_id", "unroll_and_jam",
     /* Addresses. */
@@ -35,6 +35,9 @@ void annotate_kernel(const struct pass *pass, LLVMValueRef kernel, const struct 
     for (unsigned i = 0; i < description->argument_count; i++)
         set_string_attribute(pass, kernel, i + 1, ITEM_OFFSET_ATTRIBUTE,
                              arena_format(pass->arena, "%u", description->arguments[i].offset));
+    for (unsigned i = 0; i < description->argument_count; i++)
+        if (description->arguments[i].kind == ARGUMENT_IMAGE)
+            add_string_attribute(pass, kernel, i + 1, ITEM_IMAGE_ATTRIBUTE);
     set_string_attribute(pass, kernel, LLVMAttributeFunctionIndex, TRAITS_ATTRIBUTE,
                          arena_format(pass->arena, "%u", pass->traits));
 }

@@ -42,6 +42,8 @@ enum item_parameter {
 #define ITEM_OFFSET_ATTRIBUTE "weft.offset"
 /* Whole cache lines of its memory are best written past the cache. The entry issues the fence. */
 #define ITEM_STREAMED_ATTRIBUTE "weft.streamed"
+/* It points to a `struct image_view`, which nothing changes during a launch. */
+#define ITEM_IMAGE_ATTRIBUTE "weft.image"
 /* Of any pointer parameter: only this thread uses its memory, which is padded by a vector on each side. */
 #define ITEM_OWNED_ATTRIBUTE "weft.owned"
 /* Of a region: the numbers of those that may follow it, each with a space before. */

@@ -3,7 +3,9 @@
 #include "compiler/analysis/operations.h"
 #include "compiler/ir/emit.h"
 #include "compiler/ir/inspect.h"
+#include "compiler/ir/registry.h"
 #include "compiler/ir/walk.h"
+#include "compiler/strategy/strategy.h"
 
 enum { MAX_SPLIT_ELEMENTS = 4 };
 
@@ -82,3 +84,46 @@ bool split_carried_vectors(const struct pass *pass, const struct flow *flow, con
         split(pass, instructions.items[i]);
     return instructions.count;
 }
+
+static bool is_coordinate_step(const struct pass *pass, LLVMValueRef instruction)
+{
+    static const char *const extrema[] = {"llvm.smin.", "llvm.smax.", "llvm.umin.", "llvm.umax."};
+    bool is_step = LLVMIsAPHINode(instruction) || LLVMIsABinaryOperator(instruction) || LLVMIsASelectInst(instruction);
+    for (size_t i = 0; i < ARRAY_LEN(extrema); i++)
+        is_step |= calls(instruction, extrema[i]);
+    LLVMTypeRef type = LLVMTypeOf(instruction);
+    return is_step && element_type(type) == integer_type(pass, 32) && element_count(type) == 2;
+}
+
+/* An `int2` that is put together from scalars is as a rule a position, whose elements have shapes of their own. */
+static bool split_coordinates(const struct item *item)
+{
+    if (!strategy_restructures(item->strategy))
+        return false;
+    struct pass *pass = item->pass;
+    struct map assembled = {0};
+    LIST(LLVMValueRef) work = {0};
+    LIST(LLVMValueRef) steps = {0};
+    FOR_FUNCTION_INSTRUCTIONS (instruction, item->function)
+        if (LLVMIsAInsertElementInst(instruction) && element_count(LLVMTypeOf(instruction)) == 2)
+            LIST_PUSH(pass->arena, work, instruction);
+    while (work.count) {
+        LLVMValueRef value = work.items[--work.count];
+        FOR_USES (use, value) {
+            LLVMValueRef user = LLVMGetUser(use);
+            if (map_get(&assembled, user) || !(is_coordinate_step(pass, user) || LLVMIsAShuffleVectorInst(user)))
+                continue;
+            map_put(pass->arena, &assembled, user, user);
+            LIST_PUSH(pass->arena, work, user);
+            if (!LLVMIsAShuffleVectorInst(user))
+                LIST_PUSH(pass->arena, steps, user);
+        }
+    }
+    for (size_t i = 0; i < steps.count; i++)
+        split(pass, steps.items[i]);
+    if (steps.count)
+        pass_run_llvm(pass, item->function, "instsimplify,early-cse,loop-mssa(licm),dce");
+    return steps.count;
+}
+
+NAMED_PASS(split_coordinates, .on_item = split_coordinates);

@@ -1,4 +1,4 @@
-/* Takes short vectors apart, for analyses that follow scalars only. */
+/* Takes short vectors apart, for analyses that follow scalars only. elements.c also has a named pass. */
 #ifndef WEFTCL_COMPILER_TRANSFORM_ELEMENTS_H
 #define WEFTCL_COMPILER_TRANSFORM_ELEMENTS_H
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "abi/image.h"
 #include "abi/kernel.h"
 #include "bridge/ir.h"
 #include "compiler/ir/emit.h"
@@ -163,14 +164,19 @@ static void describe_arguments(const struct item *item, LLVMValueRef kernel)
     for (unsigned i = 0; i < item_argument_count(item->function); i++) {
         if (!is_kind(LLVMTypeOf(LLVMGetParam(kernel, i)), LLVMPointerTypeKind))
             continue;
-        bool is_by_value = has_attribute(kernel, i + 1, "byval");
-        if (is_by_value)
+        bool is_image = has_string_attribute(kernel, i + 1, ITEM_IMAGE_ATTRIBUTE);
+        bool is_constant = is_image || has_attribute(kernel, i + 1, "byval");
+        if (is_image) {
+            add_attribute(pass, item->function, i + 1, "dereferenceable", sizeof(struct image_view));
+            add_attribute(pass, item->function, i + 1, "align", _Alignof(struct image_view));
+        }
+        if (is_constant)
             add_attribute(pass, item->function, i + 1, "readonly", 0);
         if (is_local_argument(kernel, i)) {
             add_string_attribute(pass, item->function, i + 1, LOCAL_MEMORY_ATTRIBUTE);
             add_string_attribute(pass, item->function, i + 1, ITEM_OWNED_ATTRIBUTE);
         }
-        if (is_by_value || (is_isolated && is_own_object(item, kernel, i)))
+        if (is_constant || (is_isolated && is_own_object(item, kernel, i)))
             add_attribute(pass, item->function, i + 1, "noalias", 0);
     }
     for (unsigned which = ITEM_LOCAL_VARIABLES; which <= ITEM_RECORD; which++) {

@@ -8,7 +8,9 @@
 
 #include <string.h>
 
+#include "bridge/ir.h"
 #include "compiler/ir/emit.h"
+#include "compiler/ir/inspect.h"
 #include "compiler/ir/registry.h"
 #include "compiler/ir/walk.h"
 #include "compiler/lower/lower.h"
@@ -89,6 +91,16 @@ static void vectorize_within_items(struct pass *pass, LLVMValueRef entry)
     pass_run_llvm(pass, entry, "loop-vectorize," COMBINE ",simplifycfg,slp-vectorizer,vector-combine," COMBINE);
 }
 
+/* The scratch area and the `local` arguments are in the cache already. */
+static void prefetch_buffers(struct pass *pass, LLVMValueRef entry)
+{
+    pass_run_llvm(pass, entry, "loop-data-prefetch");
+    FOR_FUNCTION_INSTRUCTIONS (call, entry)
+        if (calls(call, "llvm.prefetch") && LLVMIsAArgument(bridge_underlying_object(LLVMGetOperand(call, 0))))
+            LLVMInstructionEraseFromParent(call);
+    pass_run_llvm(pass, entry, "adce");
+}
+
 static bool optimize_entry(struct pass *pass, LLVMValueRef entry)
 {
     const struct tier *tier = pass->strategy->tier;
@@ -105,7 +117,7 @@ static bool optimize_entry(struct pass *pass, LLVMValueRef entry)
                   "early-cse<memssa>," COMBINE ",simplifycfg,loop-mssa(licm),adce");
     if (pass->strategy->width == 1)
         vectorize_within_items(pass, entry);
-    pass_run_llvm(pass, entry, "loop-data-prefetch");
+    prefetch_buffers(pass, entry);
     return true;
 }
 

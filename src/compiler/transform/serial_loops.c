@@ -262,6 +262,8 @@ static bool vectorize_loops(const struct item *item)
     find_loops(&v, false);
     if (!v.loops.count)
         return false;
+    /* A value must leave a loop through a phi, or its use would be missed. */
+    canonicalize(pass, item->function);
     FOR_GLOBALS (variable, pass->module)
         if (is_local_variable(variable))
             bridge_expand_constant_users(variable);

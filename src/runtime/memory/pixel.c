@@ -143,7 +143,16 @@ static enum image_layout best_layout(cl_image_format format)
         return order->channels == 1 ? IMAGE_R32 : IMAGE_RG32;
     if (type->bytes == 2 && name == CL_RGBA)
         return type->encoding == HALF ? IMAGE_RGBA_HALF : IMAGE_RGBA16;
-    return type->bytes == 4 || type->encoding == HALF ? IMAGE_GENERAL : IMAGE_PACKED;
+    if (type->bytes == 4 || type->encoding == HALF)
+        return IMAGE_GENERAL;
+    if (type->encoding == SIGNED_INTEGER)
+        return IMAGE_PACKED;
+    switch (name) {
+    case CL_R: return type->bytes == 1 ? IMAGE_R8 : IMAGE_R16;
+    case CL_RG: return type->bytes == 1 ? IMAGE_RG8 : IMAGE_RG16;
+    case CL_RGBA: return IMAGE_RGBA8;
+    default: return IMAGE_PACKED;
+    }
 }
 
 static void tabulate_srgb(void)
