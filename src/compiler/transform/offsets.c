@@ -102,7 +102,7 @@ static bool split_offsets(const struct item *item)
     for (size_t i = 0; i < splits.count; i++)
         split_address(pass, splits.items[i]);
     if (splits.count)
-        pass_run_llvm(pass, item->function, "early-cse,dce");
+        pass_run_llvm(pass, item->function, "early-cse,dce,lcssa");
     return splits.count;
 }
 
