@@ -70,7 +70,7 @@ CASES = {
     "prefetch_tiles": (TILES % "i * 64 + me", TILES % "p[i] + me", "--local-size", 64),
     "relax_owned": ("local int t[64]; out[x] = atomic_inc(t + p[x]);", "out[x] = atomic_inc(p + p[x]);"),
     "vectorize_loops": (SERIAL % "s += v", SERIAL % "s += v * s", "--width", 1),
-    "gather_shuffles": (SHUFFLES % "m", SHUFFLES % "v", "--width", 1),
+    "settle_picks": (SHUFFLES % "m", SHUFFLES % "(uchar16)3", "--width", 1),
     "split_coordinates": (WALK % "(int2)(x, y)", WALK % "vload2(x, p)"),
     "choose_elements": (TABLE % 4, TABLE % 400, "--width", 8),
     "place_private": (TABLE % 400, COPY),
@@ -202,3 +202,11 @@ def test_a_probable_stride_is_tested_before_it_is_gathered(tmp_path, index, move
     source = tmp_path / "k.cl"
     source.write_text(TEMPLATE % f"int i = x; while (in[i] > 0) i += 100; out[x] = in[{index}];")
     assert move in run_program("weftcl-compiler", source, "--report", "--width", 8, "--target", "haswell").stdout
+
+
+def test_the_last_active_lane_is_frozen_before_it_indexes_a_vector(tmp_path):
+    """It is poison under an empty mask, and LLVM moves its use out of the loop and so above the test of the mask."""
+    body = "for (int i = 0; i < n; i++) out[x + i] = p[x] < 8 ? ((global short *)in)[p[x]] : 0;"
+    ir = after(tmp_path, body, PIPELINE, "--width", 16)
+    indices = re.findall(r"extractelement <\d+ x i\d+> %[\w.]+, i\d+ (%[\w.]+)", ir)
+    assert indices and all(f"{index} = freeze" in ir for index in indices)

@@ -1,8 +1,11 @@
 /*
- * Keep the indices of a shuffle with a variable mask beside it.
+ * Prepare the elements that are picked by a variable index for the back end.
  *
  * `shuffle(v, m)` is an extraction from `v` for each element of `m`. The back end makes one instruction of that if it
  * finds all of it in one block, but a mask that a loop does not change has been taken apart before the loop.
+ *
+ * Any other pick goes through the stack, with no test of an index that cannot be out of range. Once LLVM has moved it
+ * above the branch that made that so, it would read anywhere. So such an index is frozen.
  *
  * Needs:  functions that no optimizer will see again.
  */
@@ -20,20 +23,22 @@ static LLVMValueRef repeat_index(const struct pass *pass, LLVMValueRef index)
     return narrow ? emit_copy(pass, index, &narrow) : NULL;
 }
 
-static bool gather_shuffles(struct pass *pass, LLVMValueRef function)
+static bool settle_picks(struct pass *pass, LLVMValueRef function)
 {
     bool changed = false;
     FOR_FUNCTION_INSTRUCTIONS (pick, function) {
-        LLVMValueRef index = LLVMIsAExtractElementInst(pick) ? LLVMIsAInstruction(LLVMGetOperand(pick, 1)) : NULL;
-        if (!index || LLVMGetInstructionParent(index) == LLVMGetInstructionParent(pick))
+        if (!LLVMIsAExtractElementInst(pick) && !LLVMIsAInsertElementInst(pick))
+            continue;
+        unsigned operand = input_count(pick) - 1;
+        LLVMValueRef index = LLVMGetOperand(pick, operand);
+        if (LLVMIsConstant(index))
             continue;
         LLVMPositionBuilderBefore(pass->builder, pick);
-        index = repeat_index(pass, index);
-        if (index)
-            LLVMSetOperand(pick, 1, index);
-        changed |= index != NULL;
+        LLVMValueRef repeated = LLVMIsAExtractElementInst(pick) ? repeat_index(pass, index) : NULL;
+        LLVMSetOperand(pick, operand, repeated ? repeated : LLVMBuildFreeze(pass->builder, index, ""));
+        changed = true;
     }
     return changed;
 }
 
-NAMED_PASS(gather_shuffles, .on_function = gather_shuffles);
+NAMED_PASS(settle_picks, .on_function = settle_picks);
