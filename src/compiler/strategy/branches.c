@@ -11,6 +11,8 @@ enum {
     MAX_COPIED_SIZE = 1500,
     /* All copies together, in multiples of the function. */
     MAX_GROWTH = 3,
+    /* All copies together before a kernel is hot: enough for the `if (i < n)` of a short one, whose masks cost most. */
+    BASELINE_BUDGET = 60,
 };
 
 /* A block with all below it in the tree. */
@@ -124,8 +126,8 @@ const struct branch_plan *plan_branches(const struct shapes *shapes, bool is_hot
     struct planner planner = {shapes, ARENA_NEW(arena, struct subtree, count),
                               ARENA_NEW(arena, struct branch_plan, count)};
     measure_subtrees(&planner);
-    planner.budget = (size_t)MAX_GROWTH * planner.subtrees[0].size;
-    planner.subtrees[0].is_entered_unmasked = is_hot;
+    planner.budget = is_hot ? (size_t)MAX_GROWTH * planner.subtrees[0].size : BASELINE_BUDGET;
+    planner.subtrees[0].is_entered_unmasked = is_hot || planner.subtrees[0].size <= 2 * BASELINE_BUDGET;
     FOR_FLOW_BLOCKS (block, shapes->flow) {
         planner.plans[block->index].is_skipped = !is_cheap_leaf(&planner, block);
         plan_entry(&planner, block);
