@@ -94,6 +94,8 @@ CASES = {
 OTHERS = {"arrange", "choose_width", "mark_streams", "relax_accesses", "bind_width", "finish_conversions"}
 # tests/aarch64/instructions.py has these.
 OTHERS |= {"keep_float_choices"}
+# tests/fpga has this one.
+OTHERS |= {"take_turns"}
 ALWAYS = {"make_item", "optimize_item", "canonicalize_item", "split_regions", "widen_regions", "build_entry"}
 
 
