@@ -66,6 +66,7 @@ struct ChannelAttribute final : ParsedAttrInfo {
     }
 };
 
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): it only links itself into a list
 const ParsedAttrInfoRegistry::Add<ChannelAttribute> registration("weft_channel", "");
 
 } // namespace

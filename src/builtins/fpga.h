@@ -22,8 +22,8 @@ typedef __attribute__((address_space(7))) void *__channel_handle;
 #ifdef __cplusplus
 extern "C" {
 #endif
-int __channel_read(__channel_handle, __private void *, uint, int, __constant char *);
-int __channel_write(__channel_handle, __private void *, uint, int, __constant char *);
+int __channel_read(__channel_handle, __private void *, uint, int, __constant const char *);
+int __channel_write(__channel_handle, __private void *, uint, int, __constant const char *);
 size_t __compute_id(uint);
 #ifdef __cplusplus
 }
@@ -35,7 +35,7 @@ size_t __compute_id(uint);
 #define __WEFT_PLACE(line) __FILE__ ":" __WEFT_TEXT(line)
 #define __WEFT_MOVE(verb, c, packet, blocks) \
     (__channel_##verb(c, &(packet), sizeof(packet), blocks, __WEFT_PLACE(__LINE__)) == 0)
-#define __WEFT_PACKET(c) __typeof_unqual__(*(c))
+#define __WEFT_PACKET(c) __private __typeof_unqual__(*(c))
 
 // clang-format off
 #define read_channel_intel(c) \

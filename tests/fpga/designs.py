@@ -33,7 +33,7 @@ def build(source, options=""):
     """Not through PyOpenCL's wrapper, whose kernels would keep the program alive."""
     program = cl._cl._Program(context(), PREAMBLE + source)
     program._build(f"-DCOUNT={COUNT} {options}".encode(), None)
-    assert "warning" not in program.get_build_info(device(), cl.program_build_info.LOG)
+    assert "weftcl" not in device().name or not program.get_build_info(device(), cl.program_build_info.LOG)
     return program
 
 

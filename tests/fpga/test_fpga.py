@@ -422,3 +422,93 @@ def odd_pipes(designs, folder):
 
 def test_pipes_with_reservations_or_files(tmp_path):
     on_emulator(odd_pipes, tmp_path)
+
+
+def timers(designs, folder):
+    timer = """
+        channel int c;
+        __attribute__((autorun)) kernel void timer() { for (int i = 0;; i++) write_channel_nb_intel(c, i); }"""
+    program = designs.build(timer)
+    await_sleep()
+    path = Path(folder, "alarm")
+    program = designs.build(f"""
+        channel int stop, alarm __attribute__((io("{path}")));
+        __attribute__((autorun)) kernel void countdown() {{
+            bool is_stopped = false;
+            for (int i = 0; i < 300000 && !is_stopped; i++)
+                read_channel_nb_intel(stop, &is_stopped);
+            write_channel_intel(alarm, 1);
+        }}""")
+    while not path.exists():
+        time.sleep(0.01)
+    del program
+
+
+def test_a_timer_pauses_between_commands_unless_it_could_be_seen(tmp_path):
+    on_emulator(timers, tmp_path)
+
+
+def units_and_languages(designs):
+    cl = designs.cl
+
+    def unit(source, options=b""):
+        program = cl._cl._Program(designs.context(), source)
+        program.compile(options)
+        return program
+
+    units = [
+        unit("channel int c; static channel int own; kernel void give() { write_channel_intel(c, 7); }"),
+        unit("extern channel int c; kernel void relay() { write_channel_intel(c, 2 * read_channel_intel(c)); }"),
+        unit(
+            """channel int c;
+            template <class T> T twice(T x) { return 2 * x; }
+            kernel void take(global int *out) { *out = twice(read_channel_intel(c)); }""",
+            b"-cl-std=CLC++ -g -cl-opt-disable",
+        ),
+    ]
+    program, out = cl._cl._Program.link(designs.context(), units, b""), designs.zeros(1)
+    for name, *arguments in [["give"], ["relay"], ["take", out]]:
+        designs.finish(designs.start(program, name, *arguments))
+    assert designs.read(out) == [28]
+
+
+def test_linked_units_share_their_channels():
+    on_emulator(units_and_languages)
+
+
+def forks(designs):
+    source = """
+        channel int c;
+        __attribute__((autorun)) kernel void count() { for (int i = 0;; i++) write_channel_intel(c, i); }
+        kernel void take(global int *out) { *out = read_channel_intel(c) + 5; }"""
+    program = designs.build(source)
+    await_sleep()
+    if not (child := os.fork()):
+        program, out = designs.build(source), designs.zeros(1)
+        designs.finish(designs.start(program, "take", out))
+        os._exit(designs.read(out)[0])
+    assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 5
+
+
+def test_a_forked_child_can_use_the_emulator():
+    on_emulator(forks)
+
+
+def float_modes(designs):
+    source = """
+        kernel void halve(read_only pipe int __attribute__((blocking)) from,
+                          write_only pipe int __attribute__((blocking)) to, global float *values) {
+            for (int i = 0, token = 0; i < 4; i++) {
+                write_pipe(to, &token);
+                read_pipe(from, &token);
+                values[i] *= 0.5f;
+            }
+        }"""
+    programs = [designs.build(source, options) for options in ("", "-cl-denorms-are-zero")]
+    pipes, values = [designs.pipe(), designs.pipe()], [designs.buffer(np.full(4, 2.0**-126, np.float32)) for _ in "12"]
+    designs.finish(*[designs.start(programs[i], "halve", pipes[i], pipes[1 - i], values[i]) for i in range(2)])
+    assert [designs.read(memory, np.float32) for memory in values] == [[2.0**-127] * 4, [0] * 4]
+
+
+def test_each_kernel_keeps_its_float_mode():
+    on_emulator(float_modes)

@@ -21,8 +21,9 @@ static cl_int submit(const struct enqueue *request, struct module *module, struc
     struct channel *channel = design_find_host_pipe(module, transfer.name);
     if (!channel)
         return fail(CL_INVALID_VALUE, "pipe_symbol: no kernel of the program uses a host pipe %s", transfer.name);
-    if (transfer.size != channel->packet_bytes)
-        return fail(CL_INVALID_VALUE, "size is %zu, but a packet has %u bytes", transfer.size, channel->packet_bytes);
+    if (transfer.size != channel->description->packet_bytes)
+        return fail(CL_INVALID_VALUE, "size is %zu, but a packet has %u bytes", transfer.size,
+                    channel->description->packet_bytes);
     return queue_submit(request, fpga_transfer_create(module, channel, transfer.end, transfer.packet));
 }
 

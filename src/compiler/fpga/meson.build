@@ -1,1 +1,1 @@
-compiler_sources += files('annotations.c', 'channels.c', 'pipes.c', 'turns.c', '../../bridge/channel.cpp')
+compiler_sources += files('annotations.c', 'channels.c', 'pipes.c', 'transfers.c', 'turns.c', '../../bridge/channel.cpp')

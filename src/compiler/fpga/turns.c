@@ -7,17 +7,21 @@
  * tell whether it only waits; see runtime/fpga/polling.h.
  *
  * Needs:  the work-item function, with its calls inlined and its private arrays still on the stack.
- * Leaves: the same CFG.
+ * Leaves: the common case of each transfer in line.
  */
 #include "abi/fpga.h"
 #include "abi/kernel.h"
 #include "bridge/ir.h"
+#include "compiler/fpga/transfers.h"
 #include "compiler/ir/emit.h"
 #include "compiler/ir/inspect.h"
 #include "compiler/ir/map.h"
 #include "compiler/ir/module.h"
 #include "compiler/ir/registry.h"
 #include "compiler/ir/walk.h"
+
+/* Each adds four blocks, and a loop that is unrolled over an array of channels may have thousands. */
+enum { MAX_INLINED_TRANSFERS = 256 };
 
 static bool is_private(LLVMValueRef pointer)
 {
@@ -43,12 +47,10 @@ static bool acts(LLVMValueRef instruction)
 
 static bool polls(const struct pass *pass)
 {
-    enum { BLOCKS_OPERAND = 3 };
     FOR_FUNCTIONS (function, pass->module)
         FOR_FUNCTION_INSTRUCTIONS (call, function) {
             int64_t blocks;
-            if (calls_primitive(call, "host_channel_") && input_count(call) > BLOCKS_OPERAND &&
-                !(is_constant_integer(LLVMGetOperand(call, BLOCKS_OPERAND), &blocks) && blocks))
+            if (is_transfer(call) && !(is_constant_integer(LLVMGetOperand(call, TRANSFER_BLOCKS), &blocks) && blocks))
                 return true;
         }
     return pass->traits & KERNEL_AUTORUN;
@@ -99,6 +101,23 @@ static void step_in_endless_loops(struct pass *pass, LLVMValueRef function)
     }
 }
 
+static void inline_transfers(struct pass *pass, LLVMValueRef function, bool notes_acts)
+{
+    LIST(LLVMValueRef) transfers = {0};
+    FOR_FUNCTION_INSTRUCTIONS (instruction, function)
+        if (is_transfer(instruction))
+            LIST_PUSH(pass->arena, transfers, instruction);
+    if (pass->variant.width != 1 || transfers.count > MAX_INLINED_TRANSFERS)
+        return;
+    while (transfers.count) {
+        LLVMValueRef store = inline_transfer(pass, transfers.items[--transfers.count]);
+        if (store && notes_acts) {
+            LLVMPositionBuilderBefore(pass->builder, store);
+            note_act(pass);
+        }
+    }
+}
+
 static void take_turns(struct pass *pass)
 {
     if (!(pass->traits & KERNEL_USES_CHANNELS))
@@ -117,6 +136,7 @@ static void take_turns(struct pass *pass)
                 note_act(pass);
         }
         step_in_endless_loops(pass, function);
+        inline_transfers(pass, function, notes_acts);
     }
 }
 

@@ -33,7 +33,8 @@ __attribute__((naked)) KERNEL_CALL void arch_stack_switch(UNUSED struct arch_sta
             "popq %gs:0x1478; popq %gs:16; popq %gs:8\n"
 #endif
             "pop %r15; pop %r14; pop %r13; pop %r12; pop %rbx; pop %rbp\n"
-            "ret");
+            /* A `ret` would be predicted to go back to the stack that was left. */
+            "pop %rax; jmp *%rax");
 }
 
 __attribute__((naked)) static void begin(void)

@@ -136,7 +136,7 @@ static bool may_touch(const struct command *command, struct span span)
     const struct fpga_command *self = (const struct fpga_command *)command;
     if (self->launch)
         return command_may_touch(self->launch, span);
-    return spans_overlap((struct span){(uintptr_t)self->packet, self->channel->packet_bytes}, span);
+    return spans_overlap((struct span){(uintptr_t)self->packet, self->channel->description->packet_bytes}, span);
 }
 
 static const struct command_class on_fabric = {.finalize = finalize, .may_touch = may_touch, .start = start_fiber};
@@ -194,7 +194,7 @@ static void transfer(void *state)
 {
     const struct fpga_command *self = state;
     (self->end == PIPE_READ ? channel_read : channel_write)(channel_handle(self->channel), self->packet,
-                                                            self->channel->packet_bytes, true, "");
+                                                            self->channel->description->packet_bytes, true, "");
 }
 
 static cl_int run_transfer(struct fiber *fiber)

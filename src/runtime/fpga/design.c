@@ -26,6 +26,7 @@ struct design {
     struct command **launches; /* for each kernel: of an autorun one, or NULL */
     struct autorun_unit *units;
     atomic_uint running_count;
+    bool has_output; /* to a file, or by printf in an autorun kernel */
 };
 
 static struct {
@@ -71,6 +72,7 @@ static bool create_channels(struct module *module, struct design *design)
             return false;
         }
         ((void **)handles->address)[description->index] = channel_handle(channel);
+        design->has_output |= *description->file != 0;
     }
     return true;
 }
@@ -94,6 +96,7 @@ static bool start_unit(struct design *design, const struct command *launch, cons
     struct fiber *fiber = &unit->runner.fiber;
     fiber->finish = finish_unit;
     fiber->is_autorun = true;
+    fiber->is_unobserved = !design->has_output;
     for (int d = 0; d < 3; d++) {
         fiber->compute_id[d] = index % counts[d];
         index /= counts[d];
@@ -147,6 +150,10 @@ bool design_load(struct module *module)
     designs.first = design;
     os_unlock(&designs.lock);
 
+    for (uint32_t i = 0; i < program->kernel_count; i++) {
+        uint32_t traits = program->kernels[i].traits;
+        design->has_output |= (traits & KERNEL_AUTORUN) && (traits & KERNEL_PRINTS);
+    }
     for (uint32_t i = 0; i < program->kernel_count; i++) {
         /* Each work-item ends before the next starts, which gives their packets a fixed order. */
         if (program->kernels[i].traits & KERNEL_USES_CHANNELS)

@@ -12,8 +12,8 @@
 #include "runtime/settings.h"
 
 enum {
-    /* Some tens of microseconds of transfers. */
-    STEPS_PER_TURN = 4096,
+    /* From some microseconds, in a loop that awaits memory, to a millisecond of transfers. */
+    STEPS_PER_TURN = 1024,
     /* CL_CHANNEL_1_INTELFPGA to CL_CHANNEL_7_INTELFPGA, and CL_MEM_HETEROGENEOUS_INTELFPGA. */
     MEMORY_BANK_FLAGS = 7 << 16 | 1 << 19,
     MAX_EXTENSIONS = 128,

@@ -120,7 +120,8 @@ static bool only_waits(struct fiber *fiber)
     polling_observe(fiber);
     if (fiber->polling.period > fabric.longest_period)
         fabric.longest_period = fiber->polling.period;
-    return fiber->polling.period || (!fabric.command_count && fiber->polling.count > UNOBSERVED_TURNS);
+    return fiber->polling.period ||
+           (fiber->is_unobserved && !fabric.command_count && fiber->polling.count > UNOBSERVED_TURNS);
 }
 
 static void give_turn(void)
@@ -205,6 +206,7 @@ static void rest(unsigned seen)
 static void serve(void *unused)
 {
     (void)unused;
+    fiber_claim_thread();
     fabric.longest_period = 1;
     for (unsigned seen = 0;;) {
         unsigned news = atomic_load_explicit(&mail.news, memory_order_acquire);

@@ -9,7 +9,8 @@
 
 /* These are for any thread. */
 
-/* Call once. `steps_per_turn` bounds the transfers and loop iterations of a fiber while others are ready. */
+/* Call once. `steps_per_turn` bounds the runs of transfers and the loop iterations of a fiber while others are ready.
+ */
 void fabric_start(unsigned steps_per_turn);
 /* Runs a fiber whose owner's members are set, and the rest zero. False, with no call of `finish`, if it cannot. */
 bool fabric_add(struct fiber *fiber);

@@ -16,7 +16,11 @@ enum {
 
 struct fiber *fiber_running;
 
+/* Of the thread that runs fibers. Asking for the last two at each switch would double its time. */
 static struct arch_stack *own_stack;
+static struct error_scope **own_error_scope;
+static bool flushes_denormals;
+
 /* A transfer of the host is over so soon that mapping a stack for each would take most of its time. */
 static void *_Atomic spare_mapping;
 
@@ -44,14 +48,24 @@ bool fiber_prepare(struct fiber *fiber)
     return true;
 }
 
+void fiber_claim_thread(void)
+{
+    own_error_scope = &error_scope;
+    flushes_denormals = false;
+    float_mode_enter(flushes_denormals);
+}
+
 void fiber_resume(struct fiber *fiber)
 {
     fiber_running = fiber;
-    error_scope = fiber->error_scope;
-    float_mode_enter(fiber->flushes_denormals);
+    *own_error_scope = fiber->error_scope;
+    if (flushes_denormals != fiber->flushes_denormals) {
+        flushes_denormals = fiber->flushes_denormals;
+        float_mode_enter(flushes_denormals);
+    }
     arch_stack_switch(&own_stack, fiber->stack);
-    fiber->error_scope = error_scope;
-    error_scope = NULL;
+    fiber->error_scope = *own_error_scope;
+    *own_error_scope = NULL;
     fiber_running = NULL;
     if (fiber->state != FIBER_ENDED)
         return;

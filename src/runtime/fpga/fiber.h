@@ -48,6 +48,8 @@ struct fiber {
     void (*finish)(struct fiber *fiber, cl_int status);
     const char *kernel; /* NULL for a transfer of the host */
     bool is_autorun;
+    /* Nothing that it does can be seen without a command. */
+    bool is_unobserved;
     uint32_t compute_id[3];
     bool flushes_denormals;
     /* Its variables that are not on the stack. */
@@ -75,7 +77,9 @@ struct fiber {
 
 /* False if there is no memory for its stack. */
 bool fiber_prepare(struct fiber *fiber);
-/* For the thread that runs fibers: returns when this one suspends or has ended. An ended one has no stack any more. */
+/* Call once, on the one thread that is to run fibers. */
+void fiber_claim_thread(void);
+/* For that thread: returns when this one suspends or has ended. An ended one has no stack any more. */
 void fiber_resume(struct fiber *fiber);
 
 /* The rest is for the running fiber. */
