@@ -4,7 +4,7 @@ set -euo pipefail
 
 packages=(
     qemu-user bochs bochs-term bochsbios vgabios busybox-static isolinux syslinux-common xorriso cpio
-    gcc-mingw-w64-x86-64-win32 wine wine64 gdb curl patch
+    g++-mingw-w64-x86-64-posix libz-mingw-w64-dev wine wine64 gdb curl patch unzip
 )
 kernel=/usr/local/share/weftcl/vmlinuz
 

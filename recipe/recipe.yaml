@@ -23,16 +23,19 @@ outputs:
             - install -D -m 644 recipe/conda/deactivate.sh "$PREFIX/etc/conda/deactivate.d/weftcl.sh"
           else:
             - call bld.bat || exit /b 1
-            - '"%LIBRARY_BIN%\weftcl.exe" register --prefix "%LIBRARY_PREFIX%"'
+            - '"%LIBRARY_BIN%\weftcl.exe" register --prefix "%LIBRARY_PREFIX%" || exit /b 1'
+            - echo ../../Library/share/weftcl/pytest> "%PREFIX%\Lib\site-packages\weftcl.pth"
       # The binaries must stay as they are, so that the matrix speaks for the wheel and the tarball too.
       dynamic_linking:
         binary_relocation: false
       prefix_detection:
         ignore_binary_files: true
     requirements:
-      # Only for its headers, which come with a library that needs 36 MB of ICU.
       build:
-        - libxml2-devel 2.15.4.*
+        - if: linux
+          # Only for its headers, which come with a library that needs 36 MB of ICU.
+          then: libxml2-devel 2.15.4.*
+          else: vs2022_win-64
       # Clang is both the compiler and a library, and must be the same in both roles. So the tools are here too.
       host:
         - clangdev 22.1.*
@@ -60,6 +63,8 @@ outputs:
           else:
             - khronos-opencl-icd-loader
             - getopt-win32
+            - compiler-rt 22.1.*
+            - libxml2-devel 2.15.*
       run:
         - if: linux
           then:
@@ -71,6 +76,7 @@ outputs:
         from_package:
           - if: linux
             then: [clangdev, llvmdev, tbb-devel, libxml2-devel, xxhash, zlib, zstd, zstd-static, python, ocl-icd]
+            else: [clangdev, llvmdev, tbb-devel, libxml2-devel, xxhash, zlib, zstd, python]
     tests:
       - script:
           # Tests get an empty environment, and this is how a variable is let through.
@@ -82,7 +88,12 @@ outputs:
                 - python bitonic_sort.py
                 - weftcl matrix --junit "${WEFTCL_GATE_FOLDER:-.}/matrix.xml"
               else:
-                - weftcl --version
+                # An elevated process finds a driver only in the registry. Elsewhere this step fails, and is not needed.
+                - weftcl register || ver > nul
+                - weftcl doctor || exit /b 1
+                - weftcl smoke --hot || exit /b 1
+                - python bitonic_sort.py || exit /b 1
+                - weftcl unregister || ver > nul
         requirements:
           run:
             - python 3.12.*

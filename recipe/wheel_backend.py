@@ -31,13 +31,16 @@ def pack_wheel(prefix: Path, platform: str, destination: Path) -> str:
         f"{information}/METADATA": METADATA,
         f"{information}/WHEEL": f"Wheel-Version: 1.0\nGenerator: weftcl\nRoot-Is-Purelib: false\nTag: {tag}\n",
         f"{information}/entry_points.txt": ENTRY_POINTS,
-        # The loader in PyOpenCL's wheel lives in this folder and reads it.
-        "pyopencl/.libs/weftcl.icd": "$ORIGIN/../../weftcl/lib/libweftcl.so\n",
     }
+    folders = ["bin"]
+    if "linux" in platform:
+        folders.append("lib")
+        # The loader in PyOpenCL's wheel lives in this folder and reads it.
+        texts["pyopencl/.libs/weftcl.icd"] = "$ORIGIN/../../weftcl/lib/libweftcl.so\n"
     with tempfile.TemporaryDirectory() as temporary:
         tree = Path(temporary)
         shutil.copytree(ROOT / "recipe/wheel/weftcl", tree / "weftcl", ignore=shutil.ignore_patterns("__pycache__"))
-        for folder in ("bin", "lib"):
+        for folder in folders:
             shutil.copytree(prefix / folder, tree / "weftcl" / folder)
         shutil.copy(prefix / "share/weftcl/pytest/pytest_weftcl.py", tree / "weftcl")
         shutil.copytree(prefix / "share/licenses/weftcl", tree / information / "licenses")

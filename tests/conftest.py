@@ -28,7 +28,7 @@ def pytest_configure(config):
     config.add_cleanup(lambda: shutil.rmtree(cache))
     os.environ.pop("WEFTCL_CACHE_DIR", None)
     os.environ.update(OCL_ICD_VENDORS=str(harness.VENDORS), XDG_CACHE_HOME=cache, PYOPENCL_NO_CACHE="1")
-    os.environ.update(PYOPENCL_COMPILER_OUTPUT="1", WEFTCL_VERIFY="1")
+    os.environ.update(PYOPENCL_COMPILER_OUTPUT="1", WEFTCL_VERIFY="1", LOCALAPPDATA=cache)
     # A test that expects a log says so with pytest.warns() or a filterwarnings mark.
     config.addinivalue_line("filterwarnings", f"error:{harness.BUILD_LOG_WARNING}")
 

@@ -9,14 +9,17 @@ import sys
 import tempfile
 import warnings
 from pathlib import Path
+from platform import machine
 
 import numpy as np
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("WEFTCL_TEST_BUILD", ROOT / "build")).resolve()
 VENDORS = BUILD / "vendors"
+# Under ./dev windows, the registered install that the tests run on.
+WINDOWS_INSTALL = os.environ.get("WEFTCL_TEST_INSTALL")
 TIMEOUT_SECONDS = 300
-IS_AARCH64 = os.uname().machine == "aarch64"
+IS_AARCH64 = machine() == "aarch64"
 # The target with the fewest features. Any CPU of this instruction set runs its code.
 OLDEST_TARGET = "neon" if IS_AARCH64 else "sse4.2"
 # How PyOpenCL warns of text in a build log. Naming its class would import PyOpenCL too early.
@@ -28,9 +31,11 @@ SANITIZED = "asan" in os.environ.get("LD_PRELOAD", "")
 @functools.cache
 def built(name):
     """The file that the Meson target `name` produces: "weftcl-compiler", "weftcl", "libweftcl", a test program."""
+    if name == "libweftcl" and WINDOWS_INSTALL:
+        return Path(WINDOWS_INSTALL, "weftcl.dll")
     for target in json.loads((BUILD / "meson-info" / "intro-targets.json").read_text()):
         path = Path(target["filename"][0])
-        if path.name in (name, f"{name}.so"):
+        if path.name in (name, f"{name}.so", f"{name}.exe"):
             return path
     raise LookupError(f"{BUILD} has no target that makes {name}")
 
@@ -54,13 +59,14 @@ def run_program(name, *arguments, **options):
 
 def run_python(code, *arguments, env=None, **options):
     """Run a snippet in a fresh interpreter, which can import this module and the test modules."""
-    return run(sys.executable, "-c", code, *arguments, env={"PYTHONPATH": ":".join(sys.path), **(env or {})}, **options)
+    env = {"PYTHONPATH": os.pathsep.join(sys.path), **(env or {})}
+    return run(sys.executable, "-c", code, *arguments, env=env, **options)
 
 
 def call_fresh(function, *arguments, **options):
     """Call a module-level function in a fresh interpreter and return its value. Takes the options of run()."""
-    with tempfile.NamedTemporaryFile() as exchange:
-        path = Path(exchange.name)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "exchange")
         path.write_bytes(pickle.dumps((function, arguments)))
         run_python("import harness, sys; harness.answer_call(sys.argv[1])", path, **options)
         return pickle.loads(path.read_bytes())

@@ -30,3 +30,28 @@ jobs:
           tar -czf conda-channel.tar.gz conda
           gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes \
             weftcl-* fpgaemu-* conda-channel.tar.gz SHA256SUMS gate/matrix.xml
+  windows:
+    needs: release
+    runs-on: windows-2022
+    timeout-minutes: 120
+    defaults:
+      run:
+        shell: bash -el {0}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          environment-name: release
+          create-args: --channel conda-forge python=3.12 pip wheel rattler-build=0.63
+      - run: python recipe/windows_release.py dist
+      - run: python recipe/windows_release.py gate
+      - run: python recipe/windows_release.py publish release
+      - run: echo "ZIP=$(echo release/*.zip)" >>"$GITHUB_ENV"
+      - uses: ./
+        with:
+          source: ${{ env.ZIP }}
+      - run: weftcl.exe smoke
+      - name: Attach the files to the tag
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: gh release upload "$GITHUB_REF_NAME" release/*

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# unpack.sh SOURCE SHA256 FOLDER: puts the weftcl tarball at a path or URL into FOLDER.
+# unpack.sh SOURCE SHA256 FOLDER: puts the weftcl tarball, or on Windows the zip, at a path or URL into FOLDER.
 # A path needs no checksum. Whatever fails, an earlier install in FOLDER stays whole.
 set -euo pipefail
 
@@ -27,6 +27,14 @@ has_checksum() {
     [[ $(sha256sum <"$archive") == "${checksum,,} "* ]]
 }
 
+extract() {
+    if [[ $kind == zip ]]; then
+        unzip -q "$(realpath -- "$archive")" -d "$1"
+    else
+        tar -xz --no-same-owner -C "$1" <"$archive"
+    fi
+}
+
 clean_up() {
     [[ -e $folder || ! -e $work/old ]] || mv -T "$work/old" "$folder"
     chmod -R u+w "$work"
@@ -36,8 +44,13 @@ clean_up() {
 [[ $# == 3 && -n $1 && -n $3 ]] || fail "usage: unpack.sh SOURCE SHA256 FOLDER"
 source=$1 checksum=${2//[[:space:]]/} folder=$(realpath -m -- "$3")
 [[ -z $checksum || $checksum =~ ^[[:xdigit:]]{64}$ ]] || fail "a SHA-256 checksum has 64 hexadecimal digits"
+if [[ ${RUNNER_OS:-} == Windows ]]; then
+    kind=zip script=install.bat library=weftcl.dll tool=weftcl.exe
+else
+    kind=tarball script=install.sh library=lib/libweftcl.so tool=bin/weftcl
+fi
 # The folder is replaced as a whole, so it must hold nothing of anyone else's.
-if [[ -e $folder && -n $(ls -A "$folder") && ! (-e $folder/install.sh && -e $folder/lib/libweftcl.so) ]]; then
+if [[ -e $folder && -n $(ls -A "$folder") && ! (-e $folder/$script && -e $folder/$library) ]]; then
     fail "$folder is neither empty nor an unpacked weftcl"
 fi
 
@@ -56,7 +69,7 @@ else
 fi
 
 mkdir "$work/new"
-tar -xz --no-same-owner -C "$work/new" <"$archive" || fail "$source is not a whole tarball"
-"$work/new/bin/weftcl" --version || fail "$source holds no weftcl that runs on this machine"
+extract "$work/new" || fail "$source is not a whole $kind"
+"$work/new/$tool" --version || fail "$source holds no weftcl that runs on this machine"
 [[ ! -e $folder ]] || mv -T "$folder" "$work/old"
 mv -T "$work/new" "$folder"

@@ -24,6 +24,8 @@ fpga_entry = shared_library(
     'weftcl-fpga', 'fpga_entry.c',
     c_args: '-DLIBRARY_NAME="@0@"'.format(import('fs').name(weftcl_library.full_path())),
     dependencies: [os_dep, opencl_headers],
+    name_prefix: windows ? '' : 'lib',
+    vs_module_defs: 'fpga_entry.def',
     link_args: library_link_args,
     install: true)
 

@@ -94,7 +94,8 @@ def mark_compilers():
 
 
 mark_compilers()
-os.register_at_fork(after_in_child=mark_compilers)
+if not harness.WINDOWS_INSTALL:
+    os.register_at_fork(after_in_child=mark_compilers)
 
 
 def parent_of(process):

@@ -12,7 +12,6 @@
 #include "os/file.h"
 #include "os/process.h"
 #include "os/program.h"
-#include "os/thread.h"
 
 static SOCKET server;
 static struct os_channel library;
@@ -25,7 +24,18 @@ static void require(bool holds)
 
 static void send_to_server(const void *data, size_t size)
 {
-    require(send(server, data, (int)size, 0) == (int)size);
+    for (int done = 0, count; done < (int)size; done += count) {
+        count = send(server, (const char *)data + done, (int)size - done, 0);
+        require(count > 0);
+    }
+}
+
+static void receive_from_server(void *data, size_t size)
+{
+    for (int done = 0, count; done < (int)size; done += count) {
+        count = recv(server, (char *)data + done, (int)size - done, 0);
+        require(count > 0);
+    }
 }
 
 static void connect_to_server(void)
@@ -56,9 +66,10 @@ static void forward_one(void)
         readable = (fd_set){1, {server}};
     while (select(0, &readable, NULL, NULL, &(struct timeval){0, 50000}) == 0);
 
-    require(recv(server, (char *)&size, sizeof size, MSG_WAITALL) == sizeof size);
+    receive_from_server(&size, sizeof size);
     message = malloc(size);
-    require(message && recv(server, message, (int)size, MSG_WAITALL) == (int)size);
+    require(message);
+    receive_from_server(message, size);
     require(os_channel_send(library, &size, sizeof size, OS_NO_DEADLINE) == OS_TRANSFERRED);
     require(os_channel_send(library, message, size, OS_NO_DEADLINE) == OS_TRANSFERRED);
     free(message);
@@ -70,7 +81,7 @@ static int print_result(void)
         uint64_t status;
         uint64_t output_bytes;
     } result;
-    require(recv(server, (char *)&result, sizeof result, MSG_WAITALL) == sizeof result);
+    receive_from_server(&result, sizeof result);
     os_output_unbuffer();
     char piece[4096];
     for (int count; (count = recv(server, piece, sizeof piece, 0)) > 0;) {

@@ -40,8 +40,7 @@ static void registers(void)
     clobbering = kernel_from(
         "kernel void k(global uint *thread) { uint id; __asm__ volatile(\"movl %%gs:0x48, %0\" : \"=r\"(id));"
         "*thread = id; __asm__ volatile(\".irp n,6,7,8,9,10,11,12,13,14,15\\n xorps %%xmm\\\\n, %%xmm\\\\n\\n .endr\\n"
-        "xorl %%esi, %%esi; xorl %%edi, %%edi\" ::: \"rsi\", \"rdi\", \"xmm6\", \"xmm7\", \"xmm8\", \"xmm9\","
-        "\"xmm10\", \"xmm11\", \"xmm12\", \"xmm13\", \"xmm14\", \"xmm15\"); }");
+        "\" :::); }");
     cl_mem buffer = zeroed_buffer(sizeof(DWORD));
     SUCCEEDS(clSetKernelArg(clobbering, 0, sizeof(cl_mem), (const void *)&buffer));
     DWORD thread = 0;

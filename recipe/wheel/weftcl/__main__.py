@@ -1,6 +1,7 @@
 """Starts the `weftcl` command, which must stay beside its library."""
 
 import os
+import subprocess
 import sys
 from pathlib import Path
 
@@ -12,6 +13,9 @@ def main() -> None:
         os.environ.setdefault("WEFTCL_LOADER", str(loader))
         os.environ.setdefault("PYOPENCL_HOME", str(package.parent / "pyopencl"))
     os.environ.setdefault("WEFTCL_PYTHON", sys.executable)
+    if sys.platform == "win32":
+        # There, exec would return to the shell before the command has ended.
+        sys.exit(subprocess.call([package / "bin" / "weftcl.exe", *sys.argv[1:]]))
     os.execv(package / "bin" / "weftcl", ["weftcl", *sys.argv[1:]])
 
 

@@ -273,7 +273,7 @@ static void run_group(struct entry *e)
         const char *successors =
             string_attribute(pass, find_region(pass, i), LLVMAttributeFunctionIndex, ITEM_SUCCESSORS_ATTRIBUTE);
         for (char *rest; *successors; successors = rest) {
-            long successor = strtol(successors, &rest, 10);
+            long long successor = strtoll(successors, &rest, 10);
             assert(successor > 0 && successor < e->region_count);
             LLVMAddCase(choice, constant_i32(pass, successor), starts[successor]);
         }

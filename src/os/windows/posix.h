@@ -8,9 +8,13 @@
 #ifndef __cplusplus
 
 #include <stdarg.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* Microsoft's is a double, but malloc() gives 16 bytes and __int128 needs them. */
+#define max_align_t __int128
 
 #define strcasecmp _stricmp
 #define strncasecmp _strnicmp

@@ -1,0 +1,4 @@
+@echo off
+rem Takes weftcl out of the registry. Needs an administrator.
+"%~dp0weftcl.exe" unregister
+exit /b %errorlevel%
