@@ -24,7 +24,7 @@ CONDA_PREFIX=$dpcpp PATH=$dpcpp/bin:/usr/bin:/bin icpx -fsycl -fintelfpga "$sour
 ./pipeline | tee output
 grep -q '^weftcl' output
 
-WEFTCL_FPGA_DEADLOCK_TIMEOUT=1 ./pipeline deadlock 2>report || true
+WEFTCL_FPGA_DEADLOCK_TIMEOUT=1 ./pipeline deadlock 2>report
 grep 'pipeline.cpp:[0-9]*: kernel .*starves.* waits to read pipe<.*nothing_id' report || {
     cat report
     exit 1

@@ -128,7 +128,12 @@ static void hints(sycl::queue &queue)
 
 static void deadlock(sycl::queue &queue)
 {
-    queue.single_task<class starves>([] { intel::pipe<class nothing_id, int>::read(); }).wait();
+    try {
+        queue.single_task<class starves>([] { intel::pipe<class nothing_id, int>::read(); }).wait();
+    } catch (const sycl::exception &) {
+        return;
+    }
+    require(false, "deadlock");
 }
 
 // With an argument, runs a design that cannot end.
