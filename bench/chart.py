@@ -2,8 +2,8 @@
 
 from html import escape
 
-COLOURS = ["#2a6fb0", "#d9822b"]
-LEFT, BAR_ROOM, BAR_HEIGHT, TOP = 190, 440, 15, 46
+COLOURS = ["#2a6fb0", "#d9822b", "#7a7a7a"]
+LEFT, BAR_ROOM, BAR_HEIGHT, GAP, TOP = 130, 500, 15, 9, 46
 
 
 def text(x: float, y: float, words: str, anchor: str = "start") -> str:
@@ -15,18 +15,22 @@ def bar(x: float, y: float, width: float, colour: str) -> str:
 
 
 def draw(rows: dict[str, dict[str, float]]) -> str:
-    """`rows` has a ratio for each peer under each label."""
+    """`rows` has ratios by peer under each label. The first has all peers."""
     peers = list(next(iter(rows.values())))
     unit = BAR_ROOM / max(ratio for ratios in rows.values() for ratio in ratios.values())
-    row_height = BAR_HEIGHT * len(peers) + 9
-    width, height = LEFT + BAR_ROOM + 60, TOP + row_height * len(rows) + 20
-    parts = [f'<rect width="{width}" height="{height}" fill="white"/>', text(12, 24, "weftcl's speed, in multiples of")]
-    for i, (peer, colour) in enumerate(zip(peers, COLOURS, strict=True)):
-        parts += [bar(220 + 90 * i, 13, 13, colour), text(238 + 90 * i, 24, peer)]
-        for row, ratios in enumerate(rows.values()):
-            y, length = TOP + row * row_height + i * BAR_HEIGHT, ratios[peer] * unit
-            parts += [bar(LEFT, y, length, colour), text(LEFT + length + 5, y + 11, f"{ratios[peer]:.1f}")]
-    parts += [text(LEFT - 8, TOP + row * row_height + 19, label, "end") for row, label in enumerate(rows)]
+    colours = dict(zip(peers, COLOURS, strict=True))
+    parts = [text(12, 24, "weftcl's speed, in multiples of")]
+    for i, peer in enumerate(peers):
+        parts += [bar(220 + 90 * i, 13, 13, colours[peer]), text(238 + 90 * i, 24, peer)]
+    y = TOP
+    for label, ratios in rows.items():
+        parts.append(text(LEFT - 8, y + BAR_HEIGHT * len(ratios) / 2 + 4, label, "end"))
+        for peer, ratio in ratios.items():
+            parts += [bar(LEFT, y, ratio * unit, colours[peer]), text(LEFT + ratio * unit + 5, y + 11, f"{ratio:.1f}")]
+            y += BAR_HEIGHT
+        y += GAP
+    width, height = LEFT + BAR_ROOM + 60, y + 20
+    parts.insert(0, f'<rect width="{width}" height="{height}" fill="white"/>')
     parts += [f'<path d="M{LEFT + unit:.0f} {TOP - 6}V{height - 22}" stroke="#222" stroke-dasharray="3 3"/>']
     parts += [text(LEFT + unit, height - 8, "1", "middle")]
     style = 'font-family="sans-serif" font-size="13" fill="#222"'

@@ -1,34 +1,19 @@
 """Runs in a process that sees one OpenCL platform, and prints a JSON line with a time in seconds for each figure."""
 
-import json
 import pickle
 import sys
 import time
 import warnings
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import pyopencl as cl
 
 from job import Job
+from timing import announce, median_time, timed
 
 REPEAT_SECONDS = 0.4
 COPY_BYTES = 128 << 20
-
-
-def timed(action: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    action()
-    return time.perf_counter() - start
-
-
-def best_time(action: Callable[[], object]) -> float:
-    end = time.perf_counter() + REPEAT_SECONDS
-    times = [timed(action), timed(action)]
-    while time.perf_counter() < end:
-        times.append(timed(action))
-    return min(times)
 
 
 def argument(context: cl.Context, value: object) -> object:
@@ -50,21 +35,22 @@ def run_job(queue: cl.CommandQueue, job: Job) -> dict[str, float]:
     def launch() -> None:
         cl.enqueue_nd_range_kernel(queue, kernel, job.size, job.local).wait()
 
-    first, best = timed(launch), best_time(launch)
+    first, median = timed(launch), median_time(launch, REPEAT_SECONDS)
     cl.enqueue_copy(queue, result, arguments[0])
-    return {"run": best, "compile": build + max(first - best, 0)} if job.is_right(result) else {}
+    return {"run": median, "compile": build + max(first - median, 0)} if job.is_right(result) else {}
 
 
 def copies(queue: cl.CommandQueue) -> dict[str, float]:
     source = np.arange(COPY_BYTES // 4, dtype=np.uint32)
     back = np.zeros_like(source)
     first, second = (cl.Buffer(queue.context, cl.mem_flags.READ_WRITE, COPY_BYTES) for _ in range(2))
-    times = {
-        "fill": best_time(lambda: cl.enqueue_fill_buffer(queue, second, np.uint32(1), 0, COPY_BYTES).wait()),
-        "write": best_time(lambda: cl.enqueue_copy(queue, first, source)),
-        "copy": best_time(lambda: cl.enqueue_copy(queue, second, first).wait()),
-        "read": best_time(lambda: cl.enqueue_copy(queue, back, second)),
+    actions = {
+        "fill": lambda: cl.enqueue_fill_buffer(queue, second, np.uint32(1), 0, COPY_BYTES).wait(),
+        "write": lambda: cl.enqueue_copy(queue, first, source),
+        "copy": lambda: cl.enqueue_copy(queue, second, first).wait(),
+        "read": lambda: cl.enqueue_copy(queue, back, second),
     }
+    times = {row: median_time(action, REPEAT_SECONDS) for row, action in actions.items()}
     return times if (back == source).all() else {}
 
 
@@ -79,9 +65,9 @@ def main(platform_word: str, *paths: str) -> None:
     run_job(queue, Job("kernel void seven(global int *out) { *out = 7; }", np.array([7], np.int32), [], (1,)))
     for path in map(Path, paths):
         for table, seconds in run_job(queue, pickle.loads(path.read_bytes())).items():
-            print(json.dumps([table, path.stem, seconds]), flush=True)
+            announce(table, path.stem, seconds)
     for row, seconds in ({} if paths else copies(queue)).items():
-        print(json.dumps(["copies", row, seconds]))
+        announce("copies", row, seconds)
 
 
 if __name__ == "__main__":
