@@ -36,10 +36,9 @@ def laplacian() -> Task:
     return operation(lambda image: cv2.Laplacian(image, cv2.CV_16S, ksize=5), picture())
 
 
-def remap() -> Task:
-    places = np.dstack(np.meshgrid(np.arange(WIDTH), np.arange(HEIGHT))).astype(np.float32)
-    rippled = places + 9 * np.sin(places[..., ::-1] / 40)
-    return operation(lambda image, where: cv2.remap(image, where, None, cv2.INTER_LINEAR), picture(4), rippled)
+def rotate() -> Task:
+    turn = cv2.getRotationMatrix2D((500, 400), 5, 0.9)
+    return operation(lambda image: cv2.warpAffine(image, turn, (1000, 800), flags=cv2.INTER_CUBIC), picture(4))
 
 
 def enlarge() -> Task:
@@ -63,4 +62,4 @@ def correlate() -> Task:
     return operation(lambda image: cv2.filter2D(image, -1, weights), reals(HEIGHT, WIDTH))
 
 
-TASKS = [laplacian, remap, enlarge, blend, decode_video, close_gaps, correlate]
+TASKS = [laplacian, rotate, enlarge, blend, decode_video, close_gaps, correlate]

@@ -78,7 +78,7 @@ struct kernel_prospects {
     uint8_t candidate_widths[KERNEL_MAX_CANDIDATES];
     /* A hot variant would hardly be faster. */
     uint8_t is_near_peak;
-    /* The kernel is so large that its instructions were selected in haste, so a hot variant will be far faster. */
+    /* Much speed was given up for a short compile, so a hot variant will be far faster. */
     uint8_t is_hasty;
 };
 

@@ -142,7 +142,10 @@ def test_the_metapackage_answers_to_intel(conda):
 
 def test_pyopencl_finds_the_wheel(venv):
     assert "replacement" not in run_demo(venv / "bin/python")
-    assert "create_some_context() gets weftcl" in run(venv / "bin/python", "-m", "weftcl", "doctor", env=PLAIN).stdout
+    # The machine may have other drivers.
+    choice = {"PYOPENCL_CTX": "weftcl"}
+    diagnosis = run(venv / "bin/python", "-m", "weftcl", "doctor", env=PLAIN | choice).stdout
+    assert "create_some_context() gets weftcl" in diagnosis
     assert run(venv / "bin/weftcl", "smoke", "stencil", env=PLAIN).stdout.endswith("1 passed, 0 failed\n")
 
 

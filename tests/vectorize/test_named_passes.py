@@ -126,6 +126,12 @@ def test_only_shared_memory_keeps_its_atomics(tmp_path, pointer, is_locked):
     assert ("atomicrmw" in after(tmp_path, body, up_to("relax_accesses"))) == is_locked
 
 
+@pytest.mark.parametrize(("update", "is_serial"), [("old * 3", True), ("sub_group_reduce_add(old)", False)])
+def test_a_retrying_loop_runs_lane_by_lane_unless_it_needs_all_lanes(tmp_path, update, is_serial):
+    body = f"int old = p[n], seen; while ((seen = atomic_cmpxchg(p + n, old, {update})) != old) old = seen;"
+    assert ("; changed by outline_waits" in after(tmp_path, body, up_to("outline_waits"), "--width", 8)) == is_serial
+
+
 def test_conversions_become_instructions_after_the_optimizer(tmp_path):
     assert "fptosi" not in after(tmp_path, "p[x] = in[x];", up_to("promote_masks"))
     ir = after(tmp_path, "p[x] = in[x];", up_to("finish_conversions"))

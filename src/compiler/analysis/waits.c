@@ -199,12 +199,12 @@ static bool retries_with(const struct loop *loop, LLVMValueRef exchange)
     return false;
 }
 
-static bool retries_update(const struct loop *loop)
+static LLVMValueRef retried_exchange(const struct loop *loop)
 {
     for (size_t i = 0; i < loop->polls.count; i++)
         if (retries_with(loop, loop->polls.items[i]))
-            return true;
-    return false;
+            return loop->polls.items[i];
+    return NULL;
 }
 
 /* A poll that writes can release the lanes that are still with it, but not once its own lane has left the loop. */
@@ -238,7 +238,12 @@ struct waits find_waits(const struct pass *pass, const struct flow *flow)
         loop->flow = flow;
         loop->header = &flow->blocks[i];
         find_polls(loop);
-        if (!loop->polls.count || !end_depends_on_poll(loop) || retries_update(loop) || !can_be_released(loop))
+        if (!loop->polls.count || !end_depends_on_poll(loop))
+            continue;
+        LLVMValueRef exchange = retried_exchange(loop);
+        if (exchange)
+            LIST_PUSH(arena, waits.retried, exchange);
+        if (exchange || !can_be_released(loop))
             continue;
         LIST_PUSH(arena, waits.headers, loop->header->ir);
         for (size_t p = 0; p < loop->polls.count; p++)

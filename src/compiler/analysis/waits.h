@@ -18,6 +18,8 @@ struct waits {
     LIST(LLVMBasicBlockRef) headers;
     /* The reads on which the ends of those loops may depend. */
     LIST(LLVMValueRef) polls;
+    /* The exchanges of the loops that retry an update, and so do not wait. */
+    LIST(LLVMValueRef) retried;
 };
 
 struct waits find_waits(const struct pass *pass, const struct flow *flow);

@@ -120,7 +120,9 @@ static bool arrange(const struct item *item)
     const struct shapes *shapes = strategy->considers_lanes ? item_shapes(item) : NULL;
     if (!shapes)
         return false;
-    strategy->may_wait = (pass->traits & KERNEL_SYNCHRONIZES) && find_waits(pass, shapes->flow).headers.count;
+    struct waits waits = pass->traits & KERNEL_SYNCHRONIZES ? find_waits(pass, shapes->flow) : (struct waits){0};
+    strategy->may_wait = waits.headers.count;
+    strategy->retries = waits.retried.count;
     if (strategy->tier->optimizes && !strategy->may_wait && may_run_in_tiles(item, shapes))
         choose_tiles(item, shapes->flow, strategy);
     strategy->geometry.is_linear = crosses_rows(item, &strategy->geometry);

@@ -20,6 +20,8 @@ struct strategy {
     struct geometry geometry;
     /* Some loop may wait for another work-item, so their order matters. */
     bool may_wait;
+    /* A loop retries a compare-and-swap. */
+    bool retries;
     /* The library cuts the launch into tiles, with this dimension of the kernel in the place of the first. */
     bool runs_in_tiles;
     int lane_dimension;

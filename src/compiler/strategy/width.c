@@ -14,6 +14,8 @@
 /* The estimate cannot know how evenly lanes finish, how branches are predicted, or what the caches hold. */
 static const double doubtful_ratio = 2.5;
 static const double hopeless_ratio = 4;
+/* A width that was chosen for its size, at this multiple of a whole register's time, is soon replaced. */
+static const double hasty_ratio = 2;
 /* Of the size that is worth doubling the time: so much more code than at one register is worth it too. */
 static const double excess_share = 0.25;
 /* Of the time, in one loop that keeps the vector units busy. */
@@ -99,6 +101,12 @@ static bool is_near_peak(const struct choice *choice, unsigned level)
            loop->bottlenecks[level] == BOTTLENECK_OPERATIONS;
 }
 
+static bool is_hasty(const struct choice *choice, unsigned level)
+{
+    unsigned native = width_level(native_width(choice->item->pass));
+    return level < native && choice->times[level] >= hasty_ratio * choice->times[native];
+}
+
 /* What speaks against another width. */
 static const char *objection(const struct choice *choice, unsigned other, unsigned chosen)
 {
@@ -144,6 +152,7 @@ static void estimate_widths(const struct item *item, const struct shapes *shapes
     strategy->width = 1U << level;
     name_candidates(choice, level, strategy->prospects.candidate_widths);
     strategy->prospects.is_near_peak = is_near_peak(&choice, level);
+    strategy->prospects.is_hasty = is_hasty(&choice, level);
     explain(&choice, level);
 }
 

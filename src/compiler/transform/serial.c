@@ -10,6 +10,9 @@
  * becomes a function, which the vectorizer calls once for each lane. Sub-group functions need their lanes in step, so
  * a section stops short of them.
  *
+ * A loop that retries a compare-and-swap ends in step too, but lanes with one address would get through one in each
+ * round. So it becomes a section of its own, with the read before it.
+ *
  * Needs:  the regions, for one work-item. inline_waits follows once they are widened.
  */
 #include <string.h>
@@ -25,6 +28,9 @@
 #include "compiler/transform/canonical.h"
 
 #define SECTION_PREFIX "weft.section"
+
+/* In instructions, all of which would run lane by lane. */
+enum { MAX_READ_DISTANCE = 16 };
 
 /* Blocks that are entered only from `before` and left only for `after`. */
 struct section {
@@ -191,18 +197,55 @@ static LLVMValueRef outline_next_section(const struct item *item, LLVMValueRef r
     return NULL;
 }
 
-static bool outline_waits(const struct item *item)
+/* The block that starts with the read of the value to be updated, if that comes just before the loop. */
+static LLVMBasicBlockRef split_at_first_read(const struct block *header, LLVMValueRef exchange)
 {
-    if (!item->strategy->may_wait || item->strategy->width == 1)
-        return false;
+    LLVMValueRef at = LLVMGetLastInstruction(header->parent->ir);
+    for (unsigned distance = 0; at && distance < MAX_READ_DISTANCE; distance++, at = LLVMGetPreviousInstruction(at))
+        if (LLVMIsALoadInst(at) && accessed_pointer(at) == accessed_pointer(exchange))
+            return bridge_split_block(at);
+    return header->ir;
+}
+
+static LLVMValueRef outline_next_retry(const struct item *item, LLVMValueRef region)
+{
+    struct pass *pass = item->pass;
+    canonicalize(pass, region);
+    const struct flow *flow = flow_analyze(pass, region);
+    struct waits waits = pass->error ? (struct waits){0} : find_waits(pass, flow);
+    for (size_t i = 0; i < waits.retried.count; i++) {
+        LLVMValueRef exchange = waits.retried.items[i];
+        const struct block *header = flow_block_of(flow, exchange)->loop;
+        LLVMBasicBlockRef blocks[] = {header->ir, split_at_first_read(header, exchange)};
+        flow = flow_analyze(pass, region);
+        struct section section = {pass, flow, ARENA_NEW(pass->arena, bool, flow->count)};
+        if (grow(&section, blocks, ARRAY_LEN(blocks))) {
+            pass_remark(pass, exchange, "retrying loop run lane by lane: lanes in step would fail each other's swaps");
+            return outline(&section);
+        }
+    }
+    return NULL;
+}
+
+static bool outline_all(const struct item *item, LLVMValueRef (*outline_next)(const struct item *, LLVMValueRef))
+{
     bool changed = false;
     for (unsigned number = 0; find_region(item->pass, number); number++) {
-        for (LLVMValueRef section; (section = outline_next_section(item, find_region(item->pass, number)));) {
+        for (LLVMValueRef section; (section = outline_next(item, find_region(item->pass, number)));) {
             LLVMSetValueName2(section, SECTION_PREFIX, strlen(SECTION_PREFIX));
             changed = true;
         }
     }
     return changed;
+}
+
+static bool outline_waits(const struct item *item)
+{
+    const struct strategy *strategy = item->strategy;
+    if (strategy->width == 1)
+        return false;
+    bool changed = strategy->may_wait && outline_all(item, outline_next_section);
+    return (strategy->retries && !item->pass->variant.checks && outline_all(item, outline_next_retry)) || changed;
 }
 
 static bool inline_waits(const struct item *item)

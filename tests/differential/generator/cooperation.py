@@ -241,14 +241,17 @@ def own_atomic(k):
     absorb(k, type_name, k.pick(*swaps, atomic(k, k.pick(*COMBINATIONS), type_name, "global", address, operand)))
 
 
-@kind(5, "atomics")
+@kind(10, "atomics")
 def retry_loop(k):
     name, seen, old, operand = map(k.fresh, ["bins", "seen", "old", "by"])
     k.parameter("volatile global int *", name, Buffer(name, Contents("small", "i4", 0), "end"))
     address = f"{name} + {k.at} / {k.pick(1, 2, 5)}"
-    k.emit(f"int {operand} = {value(k, 'int')}, {seen} = 0, {old};")
-    attempt = f"{old} = {seen}; {seen} = atomic_cmpxchg({address}, {old}, {old} + {operand});"
-    k.emit(f"do {{ {attempt} }} while ({seen} != {old});")
+    with k.block(f"if ({k.pick(1, condition(k))})"):
+        k.emit(f"int {operand} = {value(k, 'int')}, {seen} = {k.pick(0, f'*({address})')}, {old};")
+        update = k.pick(f"{old} + {operand}", f"{old} ^ {operand}", f"max({old}, {operand})")
+        k.emit(
+            f"do {{ {old} = {seen}; {seen} = atomic_cmpxchg({address}, {old}, {update}); }} while ({seen} != {old});"
+        )
 
 
 @kind(40, "locks")
