@@ -14,6 +14,7 @@ import pyopencl as cl
 PREAMBLE = "#pragma OPENCL EXTENSION cl_intel_channels : enable\n"
 # More than any channel holds.
 COUNT = 1000
+LOADER = "OpenCL.dll" if sys.platform == "win32" else "libOpenCL.so.1"
 PIPE_FULL, PIPE_EMPTY = -1111, -1112
 DESIGNS = []
 
@@ -67,13 +68,13 @@ def finish(*events):
 
 
 def extension(name, *parameters, result=ctypes.c_int):
-    find = ctypes.CDLL("libOpenCL.so.1").clGetExtensionFunctionAddressForPlatform
+    find = ctypes.CDLL(LOADER).clGetExtensionFunctionAddressForPlatform
     find.restype, find.argtypes = ctypes.c_void_p, [ctypes.c_void_p, ctypes.c_char_p]
     return ctypes.CFUNCTYPE(result, *parameters)(find(device().platform.int_ptr, name.encode()))
 
 
 def pipe(flags=0, packets=8):
-    create = ctypes.CDLL("libOpenCL.so.1").clCreatePipe
+    create = ctypes.CDLL(LOADER).clCreatePipe
     create.restype = ctypes.c_void_p
     handle = create(ctypes.c_void_p(context().int_ptr), ctypes.c_uint64(flags), 4, packets, None, None)
     return cl.Buffer.from_int_ptr(handle, retain=False)
@@ -240,8 +241,8 @@ def files():
         source, target = Path(folder, "entrée 1"), Path(folder, "out")
         np.arange(COUNT, dtype=np.int32).tofile(source)
         program = build(f"""
-            channel int input __attribute__((io("{source}")));
-            channel short output __attribute((depth(4), io("{target}")));
+            channel int input __attribute__((io("{source.as_posix()}")));
+            channel short output __attribute((depth(4), io("{target.as_posix()}")));
             kernel void copy() {{
                 for (int i = 0; i < COUNT; i++)
                     write_channel_intel(output, -read_channel_intel(input));

@@ -48,7 +48,7 @@ def test_a_failed_step_ends_the_build(tmp_path):
 
 @pytest.fixture
 def release(tmp_path):
-    shutil.copytree(WORK / "dist", tmp_path / "dist")
+    shutil.copytree(WORK / "dist", tmp_path / "dist", copy_function=shutil.copyfile)  # Wine lacks CopyFile2.
     script = [sys.executable, ROOT / "recipe/windows_release.py", "--dist", tmp_path / "dist"]
     settings = {"PIP_NO_INDEX": 1, "PIP_FIND_LINKS": WORK / "wheels", "PIP_NO_COMPILE": 0, "PYOPENCL_CTX": "weftcl"}
     yield lambda *words, **more: run(*script, *words, env=settings | more, cwd=tmp_path, check=False, timeout=900)

@@ -25,8 +25,8 @@ VARIABLES = {
     "WINEPREFIX": str(WORK / "wine"),
     "WINEDEBUG": "-all",
     # Wine's C runtime lacks functions that NumPy needs, and its OpenCL.dll leads to Linux's drivers.
-    # The rest only cost time; with dxgi, the ICD loader would start a desktop that keeps pipes open.
-    "WINEDLLOVERRIDES": "ucrtbase=n,b;opencl=n;dxgi,mscoree,mshtml,winebus.sys,wineusb.sys,winedbg.exe=",
+    # The rest only cost time, but for the desktop, which would keep the pipes of a program open after its end.
+    "WINEDLLOVERRIDES": "ucrtbase=n,b;opencl=n;explorer.exe,dxgi,mscoree,mshtml,winebus.sys,wineusb.sys,winedbg.exe=",
     "LC_ALL": "C.UTF-8",
 }
 
