@@ -59,7 +59,9 @@ def main(prefix: Path) -> None:
         import_library.unlink()
     (private / "loader").mkdir(exist_ok=True)
     shutil.copyfile(programs / LOADER, private / "loader" / LOADER)
-    add_licences(prefix.parent, {programs / LOADER, programs / "tbb12.dll", *bundled}, prefix / "share/licenses/weftcl")
+    # The library has zlib linked in.
+    bundled |= {programs / name for name in (LOADER, "tbb12.dll", "zlib.dll")}
+    add_licences(prefix.parent, bundled, prefix / "share/licenses/weftcl")
 
 
 if __name__ == "__main__":
