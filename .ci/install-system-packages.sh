@@ -4,6 +4,7 @@ set -euo pipefail
 
 packages=(
     qemu-user bochs bochs-term bochsbios vgabios busybox-static isolinux syslinux-common xorriso cpio
+    debian-archive-keyring
     g++-mingw-w64-x86-64-posix libz-mingw-w64-dev wine wine64 gdb curl patch unzip
 )
 kernel=/usr/local/share/weftcl/vmlinuz

@@ -9,7 +9,16 @@ import shutil
 import sys
 from pathlib import Path
 
-from private_libraries import PRIVATE, copy_library, copy_privately, dependencies, output
+from private_libraries import (
+    PRIVATE,
+    STRIP,
+    SYSROOT,
+    copy_library,
+    copy_privately,
+    dependencies,
+    find_in_sysroot,
+    output,
+)
 
 LOADER = "libOpenCL.so.1"
 # The conda packages whose code is compiled in, which no list of needed libraries shows.
@@ -61,12 +70,13 @@ def main(prefix: Path) -> None:
     output("patchelf", "--remove-rpath", on_host_tbb)
 
     # The library keeps its symbols: gdb finds compiled kernels through two of them.
-    output("strip", prefix / "bin/weftcl", folder / "weftcl-compiler", folder / "weftcl-keeper")
+    output(STRIP, prefix / "bin/weftcl", folder / "weftcl-compiler", folder / "weftcl-keeper")
     copy_privately(libraries, own, folder, PRIVATE)
 
-    loader = (Path(output("pkg-config", "--variable=libdir", "OpenCL").strip()) / LOADER).resolve()
+    conda_loader = (Path(output("pkg-config", "--variable=libdir", "OpenCL").strip()) / LOADER).resolve()
+    loader = find_in_sysroot(LOADER) if SYSROOT else conda_loader
     add_loader(loader, folder / "loader" / LOADER)
-    add_licences(loader.parent.parent, {loader, *bundled}, prefix / "share/licenses/weftcl")
+    add_licences(conda_loader.parent.parent, {loader, *bundled}, prefix / "share/licenses/weftcl")
 
 
 if __name__ == "__main__":

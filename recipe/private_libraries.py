@@ -37,7 +37,7 @@ def find_in_sysroot(name: str) -> Path:
 
 
 def dependencies_in_sysroot(binary: Path) -> dict[str, Path]:
-    found = {}
+    found: dict[str, Path] = {}
     for name in output("patchelf", "--print-needed", binary).split():
         if not GLIBC.fullmatch(name):
             library = find_in_sysroot(name)

@@ -53,10 +53,12 @@ outputs:
         - zstd 1.5.*
         - if: linux
           then:
-            - gxx_impl_linux-64 14.*
-            - sysroot_linux-64 2.28.*
+            - gxx_impl_${{ target_platform }} 14.*
+            - sysroot_${{ target_platform }} 2.28.*
             - ccache
-            - libxml2-16 2.15.4.* hbdfff7e_*  # The build without ICU, which is the one that is bundled
+            - if: x86_64
+              then: libxml2-16 2.15.4.* hbdfff7e_*  # The build without ICU, which is the one that is bundled
+              else: libxml2-16 2.15.4.*
             - zstd-static
             - ocl-icd 2.3.*
             - patchelf 0.19.*
@@ -103,7 +105,7 @@ outputs:
           recipe:
             - bitonic_sort.py
     about:
-      summary: An open OpenCL runtime for x86-64 CPUs
+      summary: An open OpenCL runtime for x86-64 and AArch64 CPUs
       license: MIT
       license_file: LICENSE
 

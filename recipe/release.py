@@ -4,6 +4,7 @@ import argparse
 import filecmp
 import hashlib
 import os
+import platform
 import shutil
 import subprocess
 import sys
@@ -12,9 +13,18 @@ import tempfile
 from pathlib import Path
 from xml.etree import ElementTree
 
+from aarch64 import packages as cross_packages
 from wheel_backend import ROOT, VERSION, pack_wheel
 
-LEGS = ("haswell", "broadwell", "skylake", "skylake-sp", "cascadelake")
+MACHINE = platform.machine()
+CONDA_PLATFORM = "linux-aarch64" if MACHINE == "aarch64" else "linux-64"
+LEGS = {
+    "x86_64": ("haswell", "broadwell", "skylake", "skylake-sp", "cascadelake"),
+    "aarch64": ("cortex-a72", "neoverse-n1"),
+}
+# On x86-64, the folder of the packages that are cross-built, and the report of their matrix.
+CROSS = "aarch64"
+CROSS_REPORT = "matrix-aarch64.xml"
 CHECKSUMS = "SHA256SUMS"
 # Holds the matrix's report and the checksums of the files that it is about.
 GATE = "gate"
@@ -48,7 +58,7 @@ def checksums(dist: Path) -> str:
 
 
 def conda_package(dist: Path) -> Path:
-    (package,) = dist.glob("conda/linux-64/weftcl-*.conda")
+    (package,) = dist.glob(f"conda/{CONDA_PLATFORM}/weftcl-*.conda")
     return package
 
 
@@ -57,13 +67,16 @@ def owned_by_root(member: tarfile.TarInfo) -> tarfile.TarInfo:
     return member.replace(uid=0, gid=0, uname="root", gname="root", mode=mode, deep=False)
 
 
-def pack_tarballs(prefix: Path, destination: Path) -> None:
+def pack_tarballs(prefix: Path, machine: str, destination: Path) -> None:
     """Like Intel's two, they have no top folder. They differ only in the device that `install.sh` registers."""
     (prefix / "x64").mkdir()
     for link, target in INTEL_LINKS.items():
         (prefix / link).symlink_to(target)
-    for name, script in {"weftcl": "install.sh", "fpgaemu-weftcl": "install-fpga.sh"}.items():
-        with tarfile.open(destination / f"{name}-{VERSION}-linux-x86_64.tar.gz", "w:gz", compresslevel=6) as archive:
+    scripts = {"weftcl": "install.sh"}
+    if machine == "x86_64":  # for scripts that expect Intel's second one
+        scripts["fpgaemu-weftcl"] = "install-fpga.sh"
+    for name, script in scripts.items():
+        with tarfile.open(destination / f"{name}-{VERSION}-linux-{machine}.tar.gz", "w:gz", compresslevel=6) as archive:
             archive.add(ROOT / "recipe/tarball" / script, "install.sh", filter=owned_by_root)
             for folder in ("bin", "lib", "share", "x64"):
                 archive.add(prefix / folder, folder, filter=owned_by_root)
@@ -79,9 +92,23 @@ def build(dist: Path) -> None:
     run("rattler-build", "build", f"--recipe={ROOT}/recipe/recipe.yaml", *options, WEFTCL_VERSION=VERSION)
 
     shutil.rmtree(dist, ignore_errors=True)
-    for platform in ("linux-64", "noarch"):
-        shutil.copytree(work / platform, dist / "conda" / platform, copy_function=shutil.copyfile)
+    for folder in (CONDA_PLATFORM, "noarch"):
+        shutil.copytree(work / folder, dist / "conda" / folder, copy_function=shutil.copyfile)
     repack(dist)
+    if MACHINE != CROSS:
+        cross_build(dist)
+    (dist / CHECKSUMS).write_text(checksums(dist))
+    print(f"The packages are in {dist}. `./dev gate` tests them.")
+
+
+def cross_build(dist: Path) -> None:
+    prefix = ROOT / "build-aarch64-install"
+    for folder in (prefix, dist / CROSS):
+        shutil.rmtree(folder, ignore_errors=True)
+    cross_packages.install(prefix)
+    (dist / CROSS).mkdir(parents=True)
+    pack_wheel(prefix, cross_packages.WHEEL_PLATFORM, dist / CROSS)
+    pack_tarballs(prefix, CROSS, dist / CROSS)
 
 
 def repack(dist: Path) -> None:
@@ -91,10 +118,8 @@ def repack(dist: Path) -> None:
         # These only lead a conda environment's Python to the pytest plug-in.
         for folder in prefix.glob("lib/python3.*"):
             shutil.rmtree(folder)
-        pack_wheel(prefix, "manylinux_2_28_x86_64", dist)
-        pack_tarballs(prefix, dist)
-    (dist / CHECKSUMS).write_text(checksums(dist))
-    print(f"The packages are in {dist}. `./dev gate` tests them.")
+        pack_wheel(prefix, f"manylinux_2_28_{MACHINE}", dist)
+        pack_tarballs(prefix, MACHINE, dist)
 
 
 def require_unchanged(dist: Path, record: Path, since: str) -> None:
@@ -104,12 +129,12 @@ def require_unchanged(dist: Path, record: Path, since: str) -> None:
         raise ReleaseError(f"since {since}, these have changed: {', '.join(names)}")
 
 
-def require_all_legs(report: Path) -> None:
+def require_all_legs(report: Path, machine: str) -> None:
     if not report.is_file():
         raise ReleaseError("the CPU matrix has not run on these packages; run `./dev gate`")
     suites = {suite.get("name"): suite for suite in ElementTree.parse(report).iter("testsuite")}
     faults = []
-    for leg in LEGS:
+    for leg in LEGS[machine]:
         tests = suites[leg].findall("testcase") if leg in suites else []
         causes = [f"{test.get('name')}: {cause.get('message')}" for test in tests for cause in test]
         if causes or not tests:
@@ -124,6 +149,14 @@ def require_built(dist: Path) -> None:
     require_unchanged(dist, dist / CHECKSUMS, "the build")
 
 
+def cross_gate(dist: Path) -> None:
+    if not (dist / CROSS).is_dir():
+        raise ReleaseError(f"{dist} holds no packages for AArch64; run `./dev dist`")
+    (dist / GATE).mkdir(exist_ok=True)
+    cross_packages.gate(dist / CROSS, dist / GATE / CROSS_REPORT)
+    require_all_legs(dist / GATE / CROSS_REPORT, CROSS)
+
+
 def gate(dist: Path) -> None:
     require_built(dist)
     tested = checksums(dist)
@@ -131,18 +164,24 @@ def gate(dist: Path) -> None:
     shutil.rmtree(record, ignore_errors=True)
     record.mkdir()
     # Among other things these show that the three packages hold the same binaries, so one matrix covers them all.
-    tests = [ROOT / "tests/release" / name for name in ("packages.py", "beside_dpcpp.py")]
+    tests = [ROOT / "tests/release/packages.py"]
+    if MACHINE == "x86_64":  # DPC++ exists for no other
+        tests.append(ROOT / "tests/release/beside_dpcpp.py")
     run(sys.executable, "-m", "pytest", "--noconftest", *tests, WEFTCL_DIST=str(dist))
     package = f"--package-file={conda_package(dist)}"
     run("rattler-build", "test", "--channel=conda-forge", package, WEFTCL_GATE_FOLDER=str(record))
-    require_all_legs(record / "matrix.xml")
+    require_all_legs(record / "matrix.xml", MACHINE)
+    if (dist / CROSS).is_dir():
+        cross_gate(dist)
     (record / CHECKSUMS).write_text(tested)
     print("The packages passed. `./dev publish DESTINATION` releases them.")
 
 
 def publish(dist: Path, destination: Path) -> None:
     require_built(dist)
-    require_all_legs(dist / GATE / "matrix.xml")
+    require_all_legs(dist / GATE / "matrix.xml", MACHINE)
+    if (dist / CROSS).is_dir():
+        require_all_legs(dist / GATE / CROSS_REPORT, CROSS)
     if not (dist / GATE / CHECKSUMS).is_file():
         raise ReleaseError("the gate did not pass; run `./dev gate`")
     require_unchanged(dist, dist / GATE / CHECKSUMS, "the gate ran")
@@ -163,17 +202,19 @@ def publish(dist: Path, destination: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev", description=__doc__)
     commands = parser.add_subparsers(dest="command", required=True)
-    commands.add_parser("dist").set_defaults(run=lambda given: build(ROOT / "dist"))
-    gating, publishing = commands.add_parser("gate"), commands.add_parser("publish")
+    building, gating, publishing = map(commands.add_parser, ("dist", "gate", "publish"))
+    for command in (building, gating):
+        command.add_argument("--cross-only", action="store_true", help="only for AArch64, which makes no release")
+    building.set_defaults(run=lambda given: (cross_build if given.cross_only else build)(ROOT / "dist"))
     for command in (gating, publishing):
         command.add_argument("--dist", type=Path, default=ROOT / "dist", help="the folder of packages")
-    gating.set_defaults(run=lambda given: gate(given.dist.resolve()))
+    gating.set_defaults(run=lambda given: (cross_gate if given.cross_only else gate)(given.dist.resolve()))
     publishing.add_argument("destination", type=Path, help="a folder")
     publishing.set_defaults(run=lambda given: publish(given.dist, given.destination))
     given = parser.parse_args()
     try:
         given.run(given)
-    except (ReleaseError, OSError, ElementTree.ParseError) as error:
+    except (ReleaseError, OSError, subprocess.CalledProcessError, ElementTree.ParseError) as error:
         sys.exit(f"dev {given.command}: refused: {error}")
 
 

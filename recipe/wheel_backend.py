@@ -13,7 +13,7 @@ VERSION = re.findall(r"\bversion: '(.+?)'", (ROOT / "meson.build").read_text())[
 METADATA = f"""Metadata-Version: 2.1
 Name: weftcl
 Version: {VERSION}
-Summary: An open OpenCL runtime for x86-64 CPUs
+Summary: An open OpenCL runtime for x86-64 and AArch64 CPUs
 License: MIT
 Requires-Python: >=3.8
 """
@@ -57,7 +57,7 @@ def build_wheel(wheel_directory: str, config_settings: object = None, metadata_d
         folders = {"PREFIX": str(prefix), "WEFTCL_BUILD_FOLDER": f"{temporary}/build"}
         subprocess.run(["bash", ROOT / "build.sh"], env=os.environ | folders, check=True)
         # Nothing is known about the glibc of this machine's compiler, so it is no manylinux wheel.
-        return pack_wheel(prefix, "linux_x86_64", Path(wheel_directory))
+        return pack_wheel(prefix, f"linux_{os.uname().machine}", Path(wheel_directory))
 
 
 def build_sdist(sdist_directory: str, config_settings: object = None) -> str:

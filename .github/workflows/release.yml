@@ -29,7 +29,7 @@ jobs:
         run: |
           tar -czf conda-channel.tar.gz conda
           gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes \
-            weftcl-* fpgaemu-* conda-channel.tar.gz SHA256SUMS gate/matrix.xml
+            weftcl-* fpgaemu-* aarch64/* conda-channel.tar.gz SHA256SUMS gate/matrix*.xml
   windows:
     needs: release
     runs-on: windows-2022

@@ -1,6 +1,7 @@
 """How an x86-64 machine builds programs for AArch64, and runs them under qemu."""
 
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -19,7 +20,7 @@ FLAGS = ["--no-default-config", "--target=aarch64-linux-gnu", f"--sysroot={SYSRO
 
 def cross_file() -> str:
     llvm = SYSROOT / "usr/lib/llvm-22"
-    sections = {
+    sections: dict[str, dict[str, object]] = {
         "host_machine": {"system": "linux", "cpu_family": "aarch64", "cpu": "aarch64", "endian": "little"},
         "binaries": {
             "c": ["ccache", "clang", *FLAGS],
@@ -67,12 +68,13 @@ def emulation() -> dict[str, str]:
     }
 
 
-def install_python(*packages: str) -> Path:
+def install_python() -> Path:
     """A Python for AArch64 of this one's version, so that this one can do its installing and byte-compiling."""
     version = "{}.{}".format(*sys.version_info)
-    prefix, wanted = FOLDER / "python", " ".join((version, *packages))
+    prefix = FOLDER / f"python{version}"
     mark = prefix / "installed"
-    if not mark.is_file() or mark.read_text() != wanted:
+    if not mark.is_file():
+        shutil.rmtree(prefix, ignore_errors=True)
         print(f"dev: installing Python for AArch64 in {prefix}", flush=True)
         create = [os.environ["WEFTCL_CONDA"], "create", "--yes", "--quiet", "--override-channels", "-c", "conda-forge"]
         subprocess.run(
@@ -80,8 +82,7 @@ def install_python(*packages: str) -> Path:
             env=os.environ | {"CONDA_SUBDIR": "linux-aarch64"},
             check=True,
         )
-        pip_install(prefix / f"lib/python{version}/site-packages", *packages)
-        mark.write_text(wanted)
+        mark.touch()
     return prefix / "bin/python"
 
 

@@ -6,9 +6,9 @@ These run natively, under `./dev aarch64 check`.
 import re
 
 import pytest
-from spirv.spirv_text import assemble
 
 from harness import run_program
+from spirv.spirv_text import assemble
 
 TEMPLATE = """#pragma OPENCL EXTENSION cl_khr_fp16 : enable
 #define RELAXED memory_order_relaxed

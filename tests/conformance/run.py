@@ -185,7 +185,7 @@ def execute(test: Test, timeout: float) -> str:
     report.unlink(missing_ok=True)
     selection = [] if test.suite.is_whole else [test.name]
     command = [str(test.program), "--wimpy", *selection, *test.suite.arguments.split()]
-    environment = {**os.environ, **test.suite.environment, "CL_CONFORMANCE_RESULTS_FILENAME": str(report)}
+    environment = {**test.suite.environment, **os.environ, "CL_CONFORMANCE_RESULTS_FILENAME": str(report)}
     with test.file("log").open("w") as log:
         print(*command, file=log, flush=True)
         try:

@@ -75,3 +75,14 @@ def test_another_release_is_not_overwritten(dist, tmp_path):
     (tmp_path / "out/weftcl.whl").write_text("earlier")
     assert "another release" in publish(dist, tmp_path / "out", check=False).stderr
     assert [path.read_text() for path in (tmp_path / "out").iterdir()] == ["earlier"]
+
+
+def test_cross_built_packages_need_their_own_matrix(dist, tmp_path):
+    (dist / "aarch64").mkdir()
+    assert "has not run" in publish(dist, tmp_path / "release", check=False).stderr
+    report = dist / "gate/matrix-aarch64.xml"
+    suite = "<testsuite name='{}'><testcase name='a'/></testsuite>".format
+    report.write_text(f"<testsuites>{suite('neoverse-n1')}</testsuites>")
+    assert "cortex-a72 (did not run)" in publish(dist, tmp_path / "release", check=False).stderr
+    report.write_text(f"<testsuites>{suite('neoverse-n1')}{suite('cortex-a72')}</testsuites>")
+    publish(dist, tmp_path / "release")

@@ -206,7 +206,7 @@ def run_a_huge_kernel_on_a_small_stack():
             harness.run_kernel(built, results[-1], np.zeros(5, np.uint32), name="k")
 
     results = []
-    threading.stack_size(64 << 10)
+    threading.stack_size(128 << 10 if harness.IS_AARCH64 else 64 << 10)  # the least that glibc takes
     thread = threading.Thread(target=launch_often)
     thread.start()
     thread.join()

@@ -17,7 +17,7 @@ from harness import ROOT, run
 DIST = Path(os.environ["WEFTCL_DIST"])
 (WHEEL,) = DIST.glob("weftcl-*.whl")
 (TARBALL,) = DIST.glob("weftcl-*.tar.gz")
-(FPGA_TARBALL,) = DIST.glob("fpgaemu-*.tar.gz")
+FPGA_TARBALL = DIST / f"fpgaemu-{TARBALL.name}"
 # No compiler, no development environment and no variable that selects a driver.
 PLAIN = {name: None for name in os.environ if name != "HOME"} | {"PATH": "/nonexistent", "WEFTCL_CACHE": "0"}
 PACKAGES = ["conda", "wheel", "tarball"]
@@ -115,6 +115,7 @@ def test_they_need_only_glibc_2_28(tarball):
             assert of_host or re.match(r"lib(c|m|dl|rt|pthread)\.so|ld-linux|libweftcl-(private|tbb)-", name), binary
 
 
+@pytest.mark.skipif(os.uname().machine != "x86_64", reason="the recipe avoids ICU only there")
 def test_the_wheel_is_small():
     assert WHEEL.stat().st_size <= 50e6
     assert not [name for name in zipfile.ZipFile(WHEEL).namelist() if "-icu" in name]
@@ -163,6 +164,7 @@ def test_the_tarball_fits_scripts_for_intels(tarball, tmp_path):
     run_demo(sys.executable, OCL_ICD_VENDORS=tmp_path)
 
 
+@pytest.mark.skipif(os.uname().machine != "x86_64", reason="only Intel's platform has this tarball")
 def test_the_emulators_tarball_fits_scripts_for_intels(tarball, loaders, tmp_path):
     def run_design(**variables):
         output = run(sys.executable, ROOT / "tests/fpga/designs.py", "autorun_units", env=PLAIN | variables).stdout
@@ -216,7 +218,7 @@ def test_the_tarball_runs_in_a_chroot_with_only_glibc(tmp_path):
     run(ROOT / "recipe/tarball/unpack.sh", TARBALL, "", tmp_path / "opt")
     system = Path(re.findall(r"=> (\S+/libc\.so\.6)", run("ldd", "/bin/sh").stdout)[0]).parent
     glibc = [system / name for name in ("libc.so.6", "libm.so.6", "libdl.so.2", "libpthread.so.0", "librt.so.1")]
-    run("cp", "--parents", "--dereference", "/lib64/ld-linux-x86-64.so.2", *glibc, tmp_path)
+    run("cp", "--parents", "--dereference", *Path("/").glob("lib*/ld-linux-[xa]*"), *glibc, tmp_path)
     as_root = ["unshare", "--map-root-user"] if os.geteuid() else []
     output = run(*as_root, "chroot", tmp_path, "/opt/bin/weftcl", "smoke", "--json").stdout
     bundled = "/opt/lib/weftcl/loader/libOpenCL.so.1"

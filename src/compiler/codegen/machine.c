@@ -20,8 +20,6 @@ void machine_initialize(void)
         "weftcl-compiler",
         /* Cores that run out of order gain nothing from a second scheduling. */
         "-disable-post-ra",
-        /* Unoptimized code gets the same instruction selector on every target. */
-        "-global-isel=false",
         /* For loop-data-prefetch. Hardware follows shorter strides by itself. The distance counts instructions. */
         "-prefetch-distance=400",
         "-min-prefetch-stride=1024",

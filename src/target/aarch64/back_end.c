@@ -1,5 +1,6 @@
 #include "target/back_end.h"
 
+#include <llvm-c/Support.h>
 #include <llvm-c/Target.h>
 
 /* LLVM aligns a vector to its size, rounded up to a power of two, as spir64 does. */
@@ -18,4 +19,13 @@ void target_initialize_back_end(void)
     LLVMInitializeAArch64TargetMC();
     LLVMInitializeAArch64AsmPrinter();
     LLVMInitializeAArch64AsmParser();
+
+    static const char *const options[] = {
+        "weftcl-compiler",
+        /* Unoptimized code gets the instruction selector that it gets on x86. */
+        "-global-isel=false",
+        /* Trying to fold increments into each access takes cubic time where a block has many from one pointer. */
+        "-has-predecessor-max-steps=256",
+    };
+    LLVMParseCommandLineOptions(sizeof options / sizeof *options, options, NULL);
 }
