@@ -132,6 +132,16 @@ def test_a_retrying_loop_runs_lane_by_lane_unless_it_needs_all_lanes(tmp_path, u
     assert ("; changed by outline_waits" in after(tmp_path, body, up_to("outline_waits"), "--width", 8)) == is_serial
 
 
+def test_a_shared_address_keeps_its_object_across_a_barrier(tmp_path):
+    body = """local float t[8][64], *row = t[n & 7]; row[me] = 0; barrier(CLK_LOCAL_MEM_FENCE);
+        if (in[x] > 0) row[me] = in[x + n]; barrier(CLK_LOCAL_MEM_FENCE); out[x] = t[p[x]][me];"""
+    assert "masked.store" not in after(tmp_path, body, PIPELINE, "--width", 8, "--local-size", 64)
+
+
+def test_a_printer_finds_nothing_in_a_kernel_that_is_cut_up(tmp_path):
+    assert "; uniform" not in after(tmp_path, TILE + COPY, [*up_to("split_regions"), "print_shapes"])
+
+
 def test_conversions_become_instructions_after_the_optimizer(tmp_path):
     assert "fptosi" not in after(tmp_path, "p[x] = in[x];", up_to("promote_masks"))
     ir = after(tmp_path, "p[x] = in[x];", up_to("finish_conversions"))

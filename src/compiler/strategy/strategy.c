@@ -32,6 +32,9 @@ bool strategy_restructures(const struct strategy *strategy)
 const struct shapes *lane_shapes(const struct item *item, LLVMValueRef function, unsigned width)
 {
     struct pass *pass = item->pass;
+    /* Once it is cut into regions, the work-item function has no body. */
+    if (LLVMIsDeclaration(function))
+        return NULL;
     const struct flow *flow = flow_analyze(pass, function);
     struct shape_request request = {lane_parameters(pass, function, &item->strategy->geometry), width};
     return pass->error ? NULL : shapes_analyze(pass, function, flow, request);

@@ -55,16 +55,17 @@ static struct kept *kept_of(struct barriers *barriers, LLVMValueRef value)
 static struct kept classify(struct barriers *barriers, LLVMValueRef value)
 {
     struct shape shape = shape_of(barriers->in_vector, value);
-    if (is_uniform(barriers->in_group, value))
-        return (struct kept){KEEP_ONCE};
     struct kept stored = {shape.kind <= SHAPE_STRIDED && !shape.holds_where_accessed ? KEEP_BASE : KEEP_LANES};
-    if (!is_recomputable(value))
+    if (is_uniform(barriers->in_group, value))
+        stored.how = KEEP_ONCE;
+    /* An address is worth more than its bits: it tells which object it points into. */
+    bool is_address = LLVMIsAGetElementPtrInst(value);
+    if (!is_recomputable(value) || (stored.how == KEEP_ONCE && !is_address))
         return stored;
     struct kept recomputed = {KEEP_RECOMPUTED, 1};
     for (unsigned i = 0; i < input_count(value); i++) {
         const struct kept *input = kept_of(barriers, LLVMGetOperand(value, i));
-        /* An address is worth more than its bits: it tells which object it points into. */
-        if (input && input->how == KEEP_LANES && !LLVMIsAGetElementPtrInst(value) && !LLVMIsACastInst(value))
+        if (input && input->how == KEEP_LANES && !is_address && !LLVMIsACastInst(value))
             return stored;
         if (input && input->depth >= recomputed.depth)
             recomputed.depth = input->depth + 1;

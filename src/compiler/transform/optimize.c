@@ -88,6 +88,7 @@ static void vectorize_within_items(struct pass *pass, LLVMValueRef entry)
     unsigned marks = LLVMGetMDKindIDInContext(pass->context, "llvm.loop", strlen("llvm.loop"));
     FOR_BLOCKS (block, entry)
         LLVMSetMetadata(LLVMGetBasicBlockTerminator(block), marks, NULL);
+    pass_run_llvm(pass, entry, "loop-mssa(simple-loop-unswitch<nontrivial>),simplifycfg," COMBINE);
     pass_run_llvm(pass, entry, "loop-vectorize," COMBINE ",simplifycfg,slp-vectorizer,vector-combine," COMBINE);
 }
 
