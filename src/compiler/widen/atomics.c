@@ -1,5 +1,7 @@
 #include "compiler/widen/atomics.h"
 
+#include "compiler/ir/inspect.h"
+#include "compiler/ir/item.h"
 #include "compiler/widen/collectives.h"
 #include "compiler/widen/forms.h"
 #include "compiler/widen/per_lane.h"
@@ -43,6 +45,18 @@ static LLVMValueRef *combine(const struct widener *w, LLVMValueRef atomic, const
     return parts;
 }
 
+/* An update of owned memory takes no lock, and so costs less than the loop that finds the active lanes. */
+static LLVMValueRef *unroll_if_all_are_active(const struct widener *w, LLVMValueRef atomic)
+{
+    const struct widener unmasked = under_mask(w, NULL);
+    struct fork fork = fork_begin(w, all_lanes(w, w->mask));
+    LLVMValueRef *parts = unroll_over_lanes(&unmasked, atomic);
+    fork_otherwise(w, &fork);
+    const LLVMValueRef *looped = loop_over_lanes(w, atomic);
+    fork_end(w, &fork, parts, looped, LLVMGetFirstUse(atomic) ? 1 : 0);
+    return parts;
+}
+
 LLVMValueRef *widen_atomic(const struct widener *w, LLVMValueRef atomic)
 {
     if (LLVMIsAAtomicRMWInst(atomic) && is_uniform(w->shapes, accessed_pointer(atomic)))
@@ -51,5 +65,7 @@ LLVMValueRef *widen_atomic(const struct widener *w, LLVMValueRef atomic)
                 return combine(w, atomic, &combinations[i]);
     pass_remark(w->pass, atomic,
                 "atomic operation done lane by lane: only integer updates of one address can be combined");
+    if (w->mask && w->is_hot && LLVMIsAAtomicRMWInst(atomic) && is_owned_memory(accessed_pointer(atomic)))
+        return unroll_if_all_are_active(w, atomic);
     return !w->mask && w->is_hot ? unroll_over_lanes(w, atomic) : loop_over_lanes(w, atomic);
 }
