@@ -33,7 +33,7 @@ def main(platform_word: str, program: str, *names: str) -> None:
     (platform,) = cl.get_platforms()
     if platform_word != OWN_CODE and platform_word not in platform.name.lower():
         sys.exit(f"expected a platform named like {platform_word!r}, but found {platform.name!r}")
-    for make in importlib.import_module(f"programs.{program.lower()}").TASKS:
+    for make in importlib.import_module(f"applications.{program.lower()}").TASKS:
         if not names or make.__name__ in names:
             try:
                 measure(f"{program} {make.__name__}", make, platform_word == OWN_CODE)

@@ -40,7 +40,7 @@ def install_programs(folder: Path) -> Path:
     prefix = folder / "programs"
     if not (prefix / "conda-meta").is_dir():
         create = [os.environ["WEFTCL_CONDA"], "env", "create", "--yes", "--quiet", "--prefix", str(prefix)]
-        subprocess.run([*create, "--file", str(HERE / "programs/environment.yml")], check=True, stdout=sys.stderr)
+        subprocess.run([*create, "--file", str(HERE / "applications/environment.yml")], check=True, stdout=sys.stderr)
     return prefix / "bin/python"
 
 
