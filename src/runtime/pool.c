@@ -49,7 +49,7 @@ static bool summon_resident(struct summons *summons)
 /* Whether the caller is to have oneTBB loaded. */
 static bool claim_load(void)
 {
-    if (pool.lender != LENDER_UNTRIED || pool_thread.is_worker)
+    if (pool.lender != LENDER_UNTRIED || pool_thread.is_worker || pool_thread.is_helper)
         return false;
     pool.lender = LENDER_LOADING;
     pool.load_deadline_ns = os_now_ns() + LOAD_PATIENCE_NS;

@@ -42,6 +42,8 @@ struct pool {
 
 struct pool_thread {
     bool is_worker;
+    /* Neither a worker nor one of the application's threads. */
+    bool is_helper;
     /* It could not start the first worker, so it must run what is ready itself. */
     bool owes_work;
 };

@@ -378,6 +378,31 @@ def kernels_wait_on_memory():
     assert read(turn) == [8]
 
 
+@design
+def a_state_machine_idles():
+    program = build("""
+        channel int in, out;
+        __attribute__((max_global_work_dim(0))) __attribute__((autorun)) kernel void machine() {
+            uint state = 0, value = 0, ticks = 0;
+            while (1) {
+                switch (state & 3) {
+                case 0: value = read_channel_intel(in); state = value >> 8; break;
+                case 1: write_channel_intel(out, value + 1); state = 3; break;
+                case 2: write_channel_intel(out, ticks); state = 0; break;
+                case 3: ticks++; break;
+                }
+            }
+        }
+        kernel void ask(global int *answer) {
+            write_channel_intel(in, 256);
+            mem_fence(CLK_CHANNEL_MEM_FENCE);
+            *answer = read_channel_intel(out);
+        }""")
+    answer = zeros(1)
+    finish(start(program, "ask", answer))
+    assert read(answer) == [257]
+
+
 def run(names=()):
     for function in DESIGNS:
         if not names or function.__name__ in names:

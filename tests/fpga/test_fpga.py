@@ -3,6 +3,8 @@
 import ctypes
 import os
 import re
+import signal
+import subprocess
 import sys
 import threading
 import time
@@ -41,7 +43,7 @@ def failure_of(action):
 )
 def test_designs(settings):
     result = run(sys.executable, Path(__file__).with_name("designs.py"), env=FPGA | settings)
-    assert (result.stdout.count("on weftcl FPGA Emulation Device"), result.stderr) == (13, "")
+    assert (result.stdout.count("on weftcl FPGA Emulation Device"), result.stderr) == (14, "")
 
 
 def platform_names():
@@ -512,3 +514,87 @@ def float_modes(designs):
 
 def test_each_kernel_keeps_its_float_mode():
     on_emulator(float_modes)
+
+
+PAIR = """
+    channel int c;
+    kernel void produce(int value) { write_channel_intel(c, value); }
+    kernel void consume(global int *out) { *out = read_channel_intel(c); }"""
+
+
+def pass_on(designs, program, value):
+    out = designs.zeros(1)
+    designs.finish(designs.start(program, "consume", out), designs.start(program, "produce", np.int32(value)))
+    return designs.read(out)
+
+
+def fork_while_a_kernel_waits(designs):
+    program, out = designs.build(PAIR), designs.zeros(1)
+    assert pass_on(designs, program, 1) == [1]
+    waiting = designs.start(program, "consume", out)
+    time.sleep(0.2)
+    if not (child := os.fork()):
+        signal.alarm(60)
+        os._exit(pass_on(designs, program, 2) != [2])
+    assert os.waitpid(child, 0)[1] == 0
+    designs.finish(designs.start(program, "produce", np.int32(3)), waiting)
+    assert designs.read(out) == [3]
+
+
+def test_a_forked_child_does_not_wake_the_parents_kernels():
+    on_emulator(fork_while_a_kernel_waits)
+
+
+def be_stopped_while_waiting(designs):
+    program, out = designs.build(PAIR), designs.zeros(1)
+    assert pass_on(designs, program, 1) == [1]
+
+    def produce_after_a_stop():
+        subprocess.run(f"sleep 0.2; kill -STOP {os.getpid()}; sleep 3; kill -CONT {os.getpid()}; sleep 0.2", shell=True)
+        designs.start(program, "produce", np.int32(2))
+
+    threading.Thread(target=produce_after_a_stop).start()
+    designs.finish(designs.start(program, "consume", out))
+    assert designs.read(out) == [2]
+
+
+def test_a_stopped_process_is_not_deadlocked():
+    assert "deadlock" not in on_emulator(be_stopped_while_waiting, WEFTCL_FPGA_DEADLOCK_TIMEOUT=3)
+
+
+def poll_a_copy_of_a_struct(designs):
+    program = designs.build("""
+        channel int c;
+        typedef struct { int is_ready, values[7]; } box;
+        kernel void await(volatile global box *shared, global int *out) {
+            write_channel_intel(c, 7);
+            box copy;
+            do copy = *shared; while (!copy.is_ready);
+            *out = copy.values[*out];
+        }
+        kernel void post(volatile global box *shared) {
+            shared->values[0] = read_channel_intel(c);
+            shared->is_ready = 1;
+        }""")
+    shared, out = designs.zeros(8), designs.zeros(1)
+    designs.finish(designs.start(program, "post", shared), designs.start(program, "await", shared, out))
+    assert designs.read(out) == [7]
+
+
+def test_a_kernel_that_polls_by_copying_lets_others_run():
+    on_emulator(poll_a_copy_of_a_struct)
+
+
+def print_in_an_autorun_kernel(designs):
+    os.dup2(2, 1)
+    program = designs.build(r"""
+        channel int in, out;
+        __attribute__((autorun))
+        kernel void echo() { write_channel_intel(out, printf("%d\n", read_channel_intel(in))); }
+        kernel void ask() { write_channel_intel(in, 41); read_channel_intel(out); }""")
+    designs.finish(designs.start(program, "ask"))
+    os._exit(0)
+
+
+def test_what_an_autorun_kernel_prints_is_flushed():
+    assert on_emulator(print_in_an_autorun_kernel, PYTHONUNBUFFERED=None) == "41\n"

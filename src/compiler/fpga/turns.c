@@ -1,7 +1,7 @@
 /*
  * Kernels that use channels take turns on one thread, and lose their turn only in a call of the library. So add a call
  * wherever a kernel could go round for ever without one: before a volatile or atomic read, which may await another
- * kernel's write, and in each loop without an exit.
+ * kernel's write, and in each loop that may never end.
  *
  * A kernel that goes on after a failed transfer also says when it does what others can see, so that the library can
  * tell whether it only waits; see runtime/fpga/polling.h.
@@ -30,14 +30,16 @@ static bool is_private(LLVMValueRef pointer)
 
 static bool awaits_memory(LLVMValueRef instruction)
 {
-    LLVMValueRef pointer = accessed_pointer(instruction);
+    LLVMValueRef pointer = LLVMIsAMemCpyInst(instruction) || LLVMIsAMemMoveInst(instruction)
+                               ? LLVMGetOperand(instruction, 1)
+                               : accessed_pointer(instruction);
     return pointer && is_synchronizing(instruction) && !LLVMIsAStoreInst(instruction) && !is_private(pointer);
 }
 
 static bool acts(LLVMValueRef instruction)
 {
     if (LLVMIsAMemIntrinsic(instruction))
-        return !is_private(LLVMGetOperand(instruction, 0));
+        return !is_private(LLVMGetOperand(instruction, 0)) || awaits_memory(instruction);
     if (LLVMIsAStoreInst(instruction))
         return !is_private(accessed_pointer(instruction));
     if (calls_primitive(instruction, "host_"))
@@ -78,27 +80,40 @@ static bool is_in_loop(const struct map *blocks, LLVMBasicBlockRef block, LLVMBa
     return around;
 }
 
+static void step_at_end(struct pass *pass, LLVMBasicBlockRef block)
+{
+    LLVMPositionBuilderBefore(pass->builder, LLVMGetBasicBlockTerminator(block));
+    add_step(pass);
+}
+
+/* An autorun kernel may idle by design, as a state machine does, in a loop that it could leave in another state. */
 static void step_in_endless_loops(struct pass *pass, LLVMValueRef function)
 {
+    bool may_idle = pass->traits & KERNEL_AUTORUN;
     struct bridge_block *blocks = ARENA_NEW(pass->arena, struct bridge_block, LLVMCountBasicBlocks(function));
-    unsigned count = bridge_describe_blocks(function, false, blocks);
+    unsigned count = bridge_describe_blocks(function, may_idle, blocks);
     struct map by_block = {0}, has_exit = {0};
     for (unsigned i = 0; i < count; i++)
         map_put(pass->arena, &by_block, blocks[i].block, &blocks[i]);
     for (unsigned i = 0; i < count; i++) {
         LLVMValueRef branch = LLVMGetBasicBlockTerminator(blocks[i].block);
-        for (unsigned side = 0; side < LLVMGetNumSuccessors(branch); side++)
+        for (unsigned side = 0; side < LLVMGetNumSuccessors(branch); side++) {
+            const struct bridge_block *next = map_get(&by_block, LLVMGetSuccessor(branch, side));
+            if (LLVMIsAUnreachableInst(LLVMGetBasicBlockTerminator(next->block)))
+                continue;
+            /* A cycle with several entries has no header. */
+            if (next <= &blocks[i] && !is_in_loop(&by_block, blocks[i].block, next->block))
+                step_at_end(pass, blocks[i].block);
             for (LLVMBasicBlockRef header = blocks[i].loop_header;
-                 header && !is_in_loop(&by_block, LLVMGetSuccessor(branch, side), header);
+                 header && !is_in_loop(&by_block, next->block, header);
                  header = ((const struct bridge_block *)map_get(&by_block, header))->outer_header)
                 map_put(pass->arena, &has_exit, header, header);
-    }
-    for (unsigned i = 0; i < count; i++) {
-        if (blocks[i].loop_header == blocks[i].block && !map_get(&has_exit, blocks[i].block)) {
-            LLVMPositionBuilderBefore(pass->builder, LLVMGetBasicBlockTerminator(blocks[i].block));
-            add_step(pass);
         }
     }
+    for (unsigned i = 0; i < count; i++)
+        if (blocks[i].loop_header == blocks[i].block &&
+            (may_idle ? !blocks[i].trip_count : !map_get(&has_exit, blocks[i].block)))
+            step_at_end(pass, blocks[i].block);
 }
 
 static void inline_transfers(struct pass *pass, LLVMValueRef function, bool notes_acts)

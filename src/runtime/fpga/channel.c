@@ -66,6 +66,8 @@ static int succeed(void)
 /* The host and kernels of any program share these. */
 static int use_pipe(struct pipe_state *pipe, struct transfer transfer)
 {
+    if (transfer.blocks)
+        fiber_running->awaits_file = false;
     while (pipe_transfer(pipe, transfer.end, transfer.packet, transfer.size) != 0)
         if (!stall(transfer, "a pipe", FIBER_RETRYING))
             return -1;

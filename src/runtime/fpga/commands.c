@@ -7,6 +7,7 @@
 #include "runtime/error.h"
 #include "runtime/fpga/fabric.h"
 #include "runtime/launch/run.h"
+#include "runtime/pool.h"
 #include "runtime/program/module.h"
 #include "runtime/scheduler.h"
 
@@ -114,6 +115,7 @@ static void start_fiber(struct command *command, cl_event event)
 static void run_thread(void *state)
 {
     const struct fpga_command *self = state;
+    pool_thread.is_helper = true;
     scheduler_resume(self->event, command_run(self->launch, self->event->queue));
 }
 

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "os/clock.h"
 #include "runtime/log.h"
 #include "runtime/program/compiler_pool.h"
 #include "runtime/settings.h"
@@ -14,13 +13,10 @@ enum {
     MAX_LISTED_AUTORUN_UNITS = 32,
 };
 
-bool deadlock_is_due(struct deadlock_watch *watch, uint64_t busy_ns)
+bool deadlock_is_due(struct deadlock_watch *watch, unsigned nap_ms, uint64_t busy_ns)
 {
-    uint64_t now_ns = os_now_ns();
-    if (!watch->idle_since_ns || busy_ns > BUSY_NS || compiler_pool_is_busy())
-        watch->idle_since_ns = now_ns;
-    if (watch->is_reported || !settings.deadlock_timeout_s ||
-        (now_ns - watch->idle_since_ns) / 1000000000 < settings.deadlock_timeout_s)
+    watch->idle_ms = busy_ns > BUSY_NS || compiler_pool_is_busy() ? 0 : watch->idle_ms + nap_ms;
+    if (watch->is_reported || !settings.deadlock_timeout_s || watch->idle_ms / 1000 < settings.deadlock_timeout_s)
         return false;
     watch->is_reported = true;
     return true;

@@ -9,12 +9,13 @@
 
 /* Zeros after any progress. */
 struct deadlock_watch {
-    uint64_t idle_since_ns;
+    /* The sum of the naps. The clock would also count the time for which the process was stopped. */
+    uint64_t idle_ms;
     bool is_reported;
 };
 
 /* Call after each nap of the fabric, with the processor time that the process used meanwhile. True only once. */
-bool deadlock_is_due(struct deadlock_watch *watch, uint64_t busy_ns);
+bool deadlock_is_due(struct deadlock_watch *watch, unsigned nap_ms, uint64_t busy_ns);
 
 /* Says on standard error what each fiber waits for. */
 void deadlock_report(const struct fiber *newest, bool awaits_file);

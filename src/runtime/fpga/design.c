@@ -53,8 +53,28 @@ static void report_all_fills(void)
     os_unlock(&designs.lock);
 }
 
+static void lock_designs(void)
+{
+    os_lock(&designs.lock);
+}
+
+static void unlock_designs(void)
+{
+    os_unlock(&designs.lock);
+}
+
+/* Those that wait are the parent's, and must not be woken here. */
+static void forget_blocked_fibers(void)
+{
+    for (const struct design *design = designs.first; design; design = design->next)
+        for (uint32_t i = 0; i < design->channel_count; i++)
+            memset(design->channels[i].blocked, 0, sizeof design->channels[i].blocked);
+    unlock_designs();
+}
+
 void design_start(void)
 {
+    os_on_fork(lock_designs, unlock_designs, forget_blocked_fibers);
     if (settings.reports_fills)
         atexit(report_all_fills);
 }
@@ -97,6 +117,7 @@ static bool start_unit(struct design *design, const struct command *launch, cons
     fiber->finish = finish_unit;
     fiber->is_autorun = true;
     fiber->is_unobserved = !design->has_output;
+    fiber->flushes_output = design->has_output;
     for (int d = 0; d < 3; d++) {
         fiber->compute_id[d] = index % counts[d];
         index /= counts[d];

@@ -1,5 +1,6 @@
 #include "runtime/fpga/fabric.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "os/clock.h"
@@ -7,6 +8,7 @@
 #include "os/thread.h"
 #include "runtime/fpga/deadlock.h"
 #include "runtime/fpga/polling.h"
+#include "runtime/pool.h"
 
 enum {
     THREAD_STACK_BYTES = 1 << 20,
@@ -133,6 +135,8 @@ static void give_turn(void)
     fiber_resume(fiber);
 
     if (turn.has_acted) {
+        if (fiber->flushes_output)
+            fflush(stdout);
         fiber->polling = (struct polling){0};
         fiber->awaits_file &= fiber->state == FIBER_RETRYING;
         note_progress();
@@ -192,7 +196,7 @@ static void rest(unsigned seen)
     if (atomic_load(&mail.news) != seen)
         return;
 
-    if (is_awaited && deadlock_is_due(&fabric.watch, os_busy_ns() - busy_ns)) {
+    if (is_awaited && deadlock_is_due(&fabric.watch, fabric.nap_ms, os_busy_ns() - busy_ns)) {
         deadlock_report(fabric.newest, awaits_file);
         if (!awaits_file)
             fail_commands();
@@ -206,6 +210,7 @@ static void rest(unsigned seen)
 static void serve(void *unused)
 {
     (void)unused;
+    pool_thread.is_helper = true;
     fiber_claim_thread();
     fabric.longest_period = 1;
     for (unsigned seen = 0;;) {

@@ -50,6 +50,8 @@ struct fiber {
     bool is_autorun;
     /* Nothing that it does can be seen without a command. */
     bool is_unobserved;
+    /* It may print, and has no end of a launch at which that would be flushed. */
+    bool flushes_output;
     uint32_t compute_id[3];
     bool flushes_denormals;
     /* Its variables that are not on the stack. */

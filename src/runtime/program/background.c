@@ -182,6 +182,7 @@ static void run_job(struct job *job)
 static void serve_jobs(void *unused)
 {
     (void)unused;
+    pool_thread.is_helper = true;
     allowance_resume(&background.allowance, read_usage());
     unsigned wait_ms = FIRST_WAIT_MS;
     for (lock_jobs(); background.waiting; lock_jobs()) {
@@ -210,12 +211,21 @@ static bool is_too_early(const struct errand *errand)
     return errand->kernel->work_ns < 2 * reached_ns;
 }
 
+/* An errand keeps its module, whose autorun kernels must stop when the program is released. */
+static bool may_outlive_program(const struct module *module)
+{
+    for (uint32_t i = 0; i < module->description->kernel_count; i++)
+        if (module->description->kernels[i].traits & KERNEL_AUTORUN)
+            return false;
+    return true;
+}
+
 bool background_compile(struct errand errand)
 {
     const struct variant_code *code = errand.rival ? variant_from_cache(errand.kernel, &errand.variant) : NULL;
     if (!code && errand.rival && is_too_early(&errand))
         return false;
-    struct job *job = code ? NULL : malloc(sizeof *job);
+    struct job *job = code || !may_outlive_program(errand.kernel->module) ? NULL : malloc(sizeof *job);
     if (!job) {
         if (errand.done)
             errand.done(errand.state, code, 0);

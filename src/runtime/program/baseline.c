@@ -128,9 +128,10 @@ static const struct variant_code *use_stand_in(struct compiled_kernel *kernel, c
                                                const struct kernel_variant *fitted, const struct kernel_launch *launch)
 {
     if (suits_well(code, fitted, launch) || !may_fit_more(kernel) || settings.specialize != SPECIALIZE_HOT ||
-        atomic_exchange(&kernel->is_being_fitted, true))
+        kernel->work_ns < kernel->patience_ns || atomic_exchange(&kernel->is_being_fitted, true))
         return code;
-    background_compile((struct errand){kernel, *fitted, code, BACKGROUND_URGENT_GAIN, end_fitting, kernel});
+    if (!background_compile((struct errand){kernel, *fitted, code, BACKGROUND_URGENT_GAIN, end_fitting, kernel}))
+        kernel->is_being_fitted = false;
     const struct variant_code *from_cache = variant_find(kernel, fitted);
     return from_cache ? from_cache : code;
 }
