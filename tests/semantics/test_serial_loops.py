@@ -17,11 +17,14 @@ kernel void k(global float *out, global const float *in, global float *data, glo
     float4 sum = in[first];
     float last = 1, energy = -0.0f;
     uint bits = links[60] * 0x9e3779b9u, hash = 5;
+    bool is_large = false, is_negative = false;
+    float signalling = as_float(0x7f800004 + first);
     for (int j = 0; j < %d; j++, bits >>= 1) {
         float x = atoms[j].x - in[99], y = atoms[j].y, r = rsqrt(x * x + y * y + 0.1f), f = exp(-r) * r - exp(x) / 4;
         %s
     }
-    vstore8((float8)(sum, last, energy, as_float(hash & 0xffffff), 0), 0, out);
+    float marks = is_large + 2 * is_negative + 4 * (as_uint(signalling) >> 22);
+    vstore8((float8)(sum, last, energy, as_float(hash & 0xffffff), marks), 0, out);
     for (int j = 0; j < 48; j++)
         out[8 + j] = atoms[j].force + atoms[j].x;
 }"""
@@ -33,6 +36,8 @@ INDEPENDENT = [
     "hash += as_uint(f) >> 9; hash ^= j; data[j + 16] = data[j] + f;",
     "if (x > 0) data[2 * j] = data[2 * j + 1] + f;",
     "energy += f * in[links[j]];",
+    "is_large |= f > 100; is_negative |= f < 0; data[j] = f;",
+    "if (f > 100) signalling += f; data[j] = f;",
 ]
 DEPENDENT = [
     "energy += f; data[j] = energy;",
@@ -80,4 +85,4 @@ def test_only_independent_iterations_share_a_vector(tmp_path, body):
     source.write_text(SOURCE % (32, body))
     options = ("--target", "haswell", "--local-size", 1, "--promise", 15)
     report = run_program("weftcl-compiler", source, "--report", *options).stdout
-    assert ("k.cl:10: loop vectorized within" in report) == (body in INDEPENDENT), report
+    assert ("k.cl:12: loop vectorized within" in report) == (body in INDEPENDENT), report

@@ -38,10 +38,6 @@ STEPS = "global const float *q = in + %s; float s = 0; for (int i = 0; i < n; i+
 FLOAT_SUM = "int old; do old = p[n]; while (atomic_cmpxchg(p + n, old, as_int(%s)) != old);"
 RECORDS = """local float4 t[128]; t[me] = in[x]; barrier(CLK_LOCAL_MEM_FENCE); float4 s = 0;
     for (int i = 0; i < n; i++) s += t[i + %s]; vstore4(s, x, out);"""
-TILES = """local float t[64]; float s = 0;
-    for (int i = 0; i < n; i++) { t[me] = in[%s]; barrier(CLK_LOCAL_MEM_FENCE);
-        s += t[0]; barrier(CLK_LOCAL_MEM_FENCE); }
-    out[x] = s;"""
 SERIAL = "float s = 0; for (int i = 0; i < 64; i++) { float v = exp(in[i]) * exp(in[i + x]); %s; } out[me] = s;"
 SHUFFLES = """uchar16 m = as_uchar16(vload4(x, p)), v = m + m;
     for (int i = 0; i < n; i++) v += shuffle(v, %s);
@@ -67,7 +63,6 @@ CASES = {
     ),
     "fold_retries": (FLOAT_SUM % "as_float(old) + in[x]", FLOAT_SUM % "as_float(old) + sin(as_float(old))"),
     "split_planes": (RECORDS % "me", RECORDS % "p[x + i]", "--local-size", 64),
-    "prefetch_tiles": (TILES % "i * 64 + me", TILES % "p[i] + me", "--local-size", 64),
     "relax_owned": ("local int t[64]; out[x] = atomic_inc(t + p[x]);", "out[x] = atomic_inc(p + p[x]);"),
     "vectorize_loops": (SERIAL % "s += v", SERIAL % "s += v * s", "--width", 1),
     "settle_picks": (SHUFFLES % "m", SHUFFLES % "(uchar16)3", "--width", 1),

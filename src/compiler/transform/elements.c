@@ -20,10 +20,14 @@ static LLVMValueRef split_phi(const struct pass *pass, LLVMValueRef phi, unsigne
 {
     position_before(pass, phi);
     LLVMValueRef scalar = LLVMBuildPhi(pass->builder, element_type(LLVMTypeOf(phi)), "");
+    struct map inputs = {0};
     for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
         LLVMBasicBlockRef from = LLVMGetIncomingBlock(phi, i);
         position_before(pass, LLVMGetBasicBlockTerminator(from));
-        LLVMAddIncoming(scalar, (LLVMValueRef[]){element_of(pass, LLVMGetIncomingValue(phi, i), element)}, &from, 1);
+        /* The edges of one switch must bring the same value. */
+        if (!map_get(&inputs, from))
+            map_put(pass->arena, &inputs, from, element_of(pass, LLVMGetIncomingValue(phi, i), element));
+        LLVMAddIncoming(scalar, (LLVMValueRef[]){map_get(&inputs, from)}, &from, 1);
     }
     return scalar;
 }

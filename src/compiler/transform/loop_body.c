@@ -163,7 +163,9 @@ static void begin_iteration(struct copier *c)
                     emit_stepped(c->pass, start, iteration, recurrence->step));
         } else if (recurrence->kind == RECURRENCE_SHIFTER) {
             /* The count is too large only in lanes past the end. */
-            LLVMValueRef count = emit_stepped(c->pass, LLVMConstNull(LLVMTypeOf(start)), iteration, recurrence->step);
+            LLVMTypeRef type = LLVMTypeOf(start);
+            LLVMValueRef count = emit_stepped(c->pass, LLVMConstNull(type), iteration, recurrence->step);
+            count = LLVMBuildURem(c->pass->builder, count, constant_of(type, element_bits(c->pass, type)), "");
             map_put(c->pass->arena, &c->copies, recurrence->phi, LLVMBuildLShr(c->pass->builder, start, count, ""));
         }
         for (size_t u = 0; u < recurrence->updates.count; u++) {

@@ -52,7 +52,7 @@ static void reassemble(const struct pass *pass, const struct shuffle *shuffle)
 {
     LLVMBuilderRef builder = pass->builder;
     unsigned count = element_count(LLVMTypeOf(shuffle->mask));
-    LLVMValueRef whole = LLVMGetPoison(LLVMVectorType(LLVMTypeOf(shuffle->picks.items[0]), count));
+    LLVMValueRef whole = LLVMConstNull(LLVMVectorType(LLVMTypeOf(shuffle->picks.items[0]), count));
     LLVMPositionBuilderBefore(builder, shuffle->picks.items[0]);
     for (size_t i = 0; i < shuffle->picks.count; i++) {
         LLVMValueRef place = LLVMGetOperand(mask_element_of(shuffle->picks.items[i]), 1);

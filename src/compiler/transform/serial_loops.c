@@ -141,8 +141,10 @@ static void emit_vector_of_iterations(const struct pass *pass, const struct loop
     arguments[BODY_LANE] = constant_i32(pass, 0);
     for (size_t i = 0; i < body->inputs.count; i++)
         arguments[BODY_FIRST_INPUT + i] = body->inputs.items[i];
-    for (size_t i = 0; i < body->arrays.count; i++)
-        arrays[i] = emit_slot(pass, LLVMVectorType(body->arrays.items[i], width));
+    for (size_t i = 0; i < body->arrays.count; i++) {
+        arrays[i] = emit_slot(pass, LLVMArrayType2(body->arrays.items[i], width));
+        LLVMSetAlignment(arrays[i], pass->unit.register_bytes);
+    }
     LLVMBuildCall2(pass->builder, LLVMGlobalGetValueType(body->function), body->function, arguments, count, "");
     for (size_t r = 0; r < body->recurrences.all.count; r++) {
         const struct recurrence *recurrence = &body->recurrences.all.items[r];
@@ -152,6 +154,15 @@ static void emit_vector_of_iterations(const struct pass *pass, const struct loop
         for (size_t u = 0; u < recurrence->updates.count; u++)
             arrays += input_count(recurrence->updates.items[u].instruction) - 1;
     }
+}
+
+/* A skipped iteration adds -0.0, which would change the bits of a signalling NaN that nothing else is added to. */
+static LLVMValueRef final_sum(const struct pass *pass, const struct recurrence *recurrence, LLVMValueRef slot)
+{
+    LLVMValueRef start = recurrence->start, sum = emit_read_slot(pass, slot);
+    if (is_kind(element_type(LLVMTypeOf(sum)), LLVMIntegerTypeKind))
+        return sum;
+    return LLVMBuildSelect(pass->builder, LLVMBuildFCmp(pass->builder, LLVMRealUNO, start, start, ""), start, sum, "");
 }
 
 /* The old loop is left unreachable. */
@@ -177,7 +188,7 @@ static void replace_loop(const struct pass *pass, const struct loop_body *body)
     FOR_PHIS (phi, body->header->loop_exit->ir) {
         LLVMValueRef value = LLVMGetIncomingValue(phi, 0);
         for (size_t r = 0; r < body->recurrences.all.count; r++)
-            value = sums[r] && value == recurrences[r].next ? emit_read_slot(pass, sums[r]) : value;
+            value = sums[r] && value == recurrences[r].next ? final_sum(pass, &recurrences[r], sums[r]) : value;
         LLVMAddIncoming(phi, &value, &end, 1);
     }
     LLVMBuildBr(pass->builder, body->header->loop_exit->ir);

@@ -289,20 +289,3 @@ void widen_access(const struct widener *w, LLVMValueRef instruction)
                                            .word_count = access.plan.word_count, .word_bytes = access.plan.word_bytes};
     set_form(w, instruction, emit_access(w, &access));
 }
-
-/* Once for each cache line. Nothing depends on it, so neither the mask nor a guard is tested. */
-void widen_prefetch(const struct widener *w, LLVMValueRef call)
-{
-    LLVMValueRef inputs[] = {LLVMGetOperand(call, 0), LLVMGetOperand(call, 1), LLVMGetOperand(call, 2),
-                             LLVMGetOperand(call, 3)};
-    struct shape address = shape_of(w->shapes, inputs[0]);
-    if (address.kind == SHAPE_VARYING)
-        return;
-    LLVMValueRef base = scalar_of(w, inputs[0]);
-    uint64_t line = w->pass->unit.cache_line_bytes;
-    unsigned step = address.stride > 0 && (uint64_t)address.stride < line ? line / address.stride : 1;
-    for (unsigned lane = 0; lane < w->width; lane += step) {
-        inputs[0] = emit_offset(w->pass, base, (int64_t)(lane * (uint64_t)address.stride));
-        emit_copy(w->pass, call, inputs);
-    }
-}

@@ -8,6 +8,5 @@ void widen_access(const struct widener *w, LLVMValueRef instruction);
 
 /* Whether a store that was emitted here goes past the cache. It must then keep its alignment. */
 bool is_streaming_store(LLVMValueRef access);
-void widen_prefetch(const struct widener *w, LLVMValueRef call);
 
 #endif

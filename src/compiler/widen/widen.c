@@ -49,8 +49,6 @@ static void widen_varying(const struct widener *w, LLVMValueRef instruction)
 {
     if (LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction))
         widen_access(w, instruction);
-    else if (calls(instruction, "llvm.prefetch"))
-        widen_prefetch(w, instruction);
     else if (!widen_packed(w, instruction))
         set_form(w, instruction, (struct form){FORM_PARTS, .parts = widen_transposed(w, instruction)});
 }
