@@ -22,6 +22,8 @@ static const double fallback_size = 16;
 static const double loop_overhead = 4;
 static const double uniform_cost = 1.5;
 static const double spill_cost = 8;
+/* Work-items that lie side by side save no arithmetic, and their spills also set off copies between registers. */
+static const double packed_spill_cost = 16;
 /* The values that an expression has in flight beside those of its loop. */
 static const double temporaries = 3;
 /* With each doubling of the width, a loop whose lanes finish at different times takes so many more trips. */
@@ -344,7 +346,9 @@ static double iteration_cycles(const struct counter *counter, const struct tally
     const struct tuning *tuning = pass->unit.tuning;
     unsigned width = 1U << level;
     double vectors = fmax(1, (double)width / native_width(pass));
-    double spills = spill_cost * fmax(0, tally->live[level] + temporaries * vectors - pass->unit.register_count);
+    bool is_packed = width > 1 && width < native_width(pass);
+    double spills = (is_packed ? packed_spill_cost : spill_cost) *
+                    fmax(0, tally->live[level] + temporaries * vectors - pass->unit.register_count);
     double single_lanes = tally->single_lanes[level] * (1 + crowding_loss * (vectors - 1));
     double operations = tally->operations[level] - tally->single_lanes[level] + single_lanes + spills +
                         uniform_cost * tally->uniform_operations + loop_overhead;
@@ -354,7 +358,7 @@ static double iteration_cycles(const struct counter *counter, const struct tally
              tally->path_latency * fmin(1, operations / tuning->reordered_operations));
     double guessing = width == 1 ? tally->divergent_branches * mispredicted_share * tuning->mispredicted_branch : 0;
     double cycles = fmax(issuing, waiting) + guessing;
-    bool fills_part = width > 1 && width < native_width(pass) && single_lanes > 0;
+    bool fills_part = is_packed && single_lanes > 0;
 
     *bottleneck = BOTTLENECK_OPERATIONS;
     if (spills > operations / 4)
