@@ -70,6 +70,8 @@ def to_spirv(case):
     # Optimized code is nearer to what SYCL compilers give; unoptimized code keeps every variable in memory.
     level = "-O1" if len(case.source) % 2 else "-O0"
     command = ["clang", "--no-default-config", "--target=spirv64", "-fno-crash-diagnostics", "-fwrapv", level]
+    # Strength reduction makes integers of a few bits, which the back end takes for bytes: `x & 3` becomes `x & 255`.
+    command += ["-mllvm", "-disable-lsr"]
     command += [*case.options.split(), "-c", "-x", "cl", "-", "-o", "-"]
     made = subprocess.run(command, input=case.source.encode(), capture_output=True, check=False)
     if made.returncode or subprocess.run(["spirv-val", "-"], input=made.stdout, capture_output=True).returncode:
