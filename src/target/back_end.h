@@ -14,6 +14,8 @@ struct back_end {
     const char *fullest_cpu;
     /* It must lay out OpenCL's types as portable IR does. */
     const char *layout;
+    /* How the names of LLVM's classes of mask registers begin, or NULL. */
+    const char *mask_class_prefix;
 };
 
 extern const struct back_end target_back_end;

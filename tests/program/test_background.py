@@ -63,7 +63,8 @@ def test_the_binary_of_a_large_program_waits_for_no_machine_code(tmp_path):
 
 
 def notes(folder):
-    return sum(path.stat().st_size < 500 for path in (folder / "cache").iterdir())
+    """An entry with a suffix is still being written, and may be gone at any time."""
+    return sum(path.stat().st_size < 500 for path in (folder / "cache").iterdir() if not path.suffix)
 
 
 def spin_until_noted(folder, count):

@@ -1,9 +1,12 @@
 """What a work-item would compute behind a guard that it fails must not reach its neighbours."""
 
+import ctypes
+import mmap
+
 import numpy as np
 from tiers import checks_of, every_tier, results_in
 
-from harness import opencl, run_kernel
+from harness import context, opencl, run_kernel
 
 N = 256
 IDS = np.arange(N)
@@ -99,6 +102,35 @@ def check_store_at_the_end_of_a_local_argument():
     out, local = np.zeros(N, np.int32), opencl().LocalMemory
     run_kernel(source, out, IDS.astype(np.int32), local(32 * 4), local(16 * 4), local=16)
     assert np.array_equal(out, IDS + 1 + np.where(IDS % 16 < 4, IDS + 2 * (IDS % 3 != 0), 0))
+
+
+def check_guarded_products_beside_an_unreadable_page():
+    source = """kernel void k(global float *out, global const float *a, int delay, int taps) {
+        int i = get_global_id(0), j = i - delay;
+        float sum = 0;
+        for (int t = 0; t < taps; t++)
+            if (j >= 0) sum += a[j] * a[t];
+        out[i] = sum;
+    }"""
+    cl, memory = opencl(), np.frombuffer(mmap.mmap(-1, 2 * mmap.PAGESIZE), np.float32)
+    assert ctypes.CDLL(None).mprotect(ctypes.c_void_p(memory.ctypes.data), mmap.PAGESIZE, 0) == 0
+    values, out = memory[len(memory) // 2 :][:N], np.zeros(N, np.float32)
+    values[:] = IDS + 1
+    buffer = cl.Buffer(context(), cl.mem_flags.USE_HOST_PTR, hostbuf=values)
+    run_kernel(source, out, buffer, np.int32(5), np.int32(2), local=16)
+    assert np.array_equal(out, 3 * np.maximum(IDS - 4, 0))
+
+
+def check_shuffle_of_elements_that_a_mask_has_cleared():
+    source = """kernel void k(global int16 *out, global const int16 *in, global const int16 *signs) {
+        int16 keeps = signs[0] < 0, kept = select((int16)0, in[0], keeps);
+        out[0] = select(out[0], kept.s123056749ab8defc, keeps);
+    }"""
+    out, values, keeps = np.full(16, 99, np.int32), np.arange(1, 17, dtype=np.int32), np.arange(16) % 3 != 0
+    run_kernel(source, out, values, -keeps.astype(np.int32), size=1)
+    assert np.array_equal(
+        out, np.where(keeps, (values * keeps)[np.roll(np.arange(16).reshape(4, 4), -1, 1).ravel()], 99)
+    )
 
 
 @every_tier

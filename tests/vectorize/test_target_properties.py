@@ -46,3 +46,13 @@ def test_a_bad_property_is_refused(target, tmp_path):
     assert "fast-masked-store" in refusal.stderr
     warning = run("clinfo", "--list", env={"WEFTCL_TARGET": target}, check=False).stderr
     assert f"WEFTCL_TARGET={target}" in warning and "fast-masked-store" in warning
+
+
+def test_a_masked_load_is_not_merged_into_a_shuffle(tmp_path):
+    (tmp_path / "k.cl").write_text("""kernel void k(global int16 *out, global const int16 *in, int16 signs) {
+        int16 keeps = signs < 0, kept = select((int16)0, *in, keeps);
+        *out = select(signs, kept.s123056749ab8defc, keeps);
+    }""")
+    code = run_program("weftcl-compiler", tmp_path / "k.cl", "--target", "avx512", "--emit", "asm").stdout
+    shuffles = [line for line in code.splitlines() if "vpshufd" in line]
+    assert shuffles and not any("(" in line for line in shuffles)

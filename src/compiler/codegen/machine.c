@@ -5,6 +5,7 @@
 
 #include "abi/kernel.h"
 #include "bridge/ir.h"
+#include "bridge/masked_loads.h"
 #include "compiler/ir/emit.h"
 #include "compiler/ir/module.h"
 #include "compiler/ir/walk.h"
@@ -15,6 +16,8 @@ enum { MAX_COLD_INSTRUCTIONS = 8000, MAX_COLD_BLOCK = 1000 };
 void machine_initialize(void)
 {
     target_initialize_back_end();
+    if (target_back_end.mask_class_prefix)
+        bridge_keep_masked_loads(target_back_end.mask_class_prefix);
 
     static const char *const options[] = {
         "weftcl-compiler",

@@ -1,1 +1,1 @@
-compiler_sources += files('machine.c', 'object.c', 'pipeline.c')
+compiler_sources += files('machine.c', 'object.c', 'pipeline.c', '../../bridge/masked_loads.cpp')
