@@ -80,6 +80,8 @@ struct kernel_prospects {
     uint8_t is_near_peak;
     /* Much speed was given up for a short compile, so a hot variant will be far faster. */
     uint8_t is_hasty;
+    /* So many times as much code would fill whole registers, as a hot variant may; 0 or 1 if this does. */
+    uint8_t growth;
 };
 
 /* The scratch area holds `local` variables, private arrays and the values that live across barriers. */

@@ -224,6 +224,14 @@ void pool_vacate(void)
     pool_summon_and_unlock(0);
 }
 
+bool pool_is_short(void)
+{
+    os_lock(&pool.lock);
+    bool is_short = pool.vacancies > 0 || pool.awake > pool.thread_limit;
+    os_unlock(&pool.lock);
+    return is_short;
+}
+
 static void before_fork(void)
 {
     os_lock(&loading);

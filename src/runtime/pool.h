@@ -63,5 +63,7 @@ void pool_expect_loop(void);
 /* Between these two, other work such as a background compile counts as a thread that is awake. */
 void pool_occupy(void);
 void pool_vacate(void);
+/* Whether a loop lacks threads just now, or more are awake than there are cores. */
+bool pool_is_short(void);
 
 #endif

@@ -1,6 +1,7 @@
 /*
  * Runs the allowance on a made-up clock. `allowance CORES USED` is an application that keeps USED cores busy where it
- * can, beside a compile that never ends. Prints the share of the time in which the compile ran.
+ * can, beside a compile that never ends. Prints the share of the time in which the compile ran, and then for how many
+ * milliseconds the price stays below 1 once the application's kernels want all cores.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,13 +21,21 @@ int main(int argc, char **argv)
     bool is_compiling = false;
     unsigned steps_compiled = 0;
     for (int step = 0; step < STEPS; step++) {
-        is_compiling = allowance_permits(&allowance, is_compiling);
+        is_compiling = allowance_permits(&allowance, is_compiling, false);
         steps_compiled += is_compiling ? 1 : 0;
         double available = is_compiling ? usage.cores - 1 : usage.cores;
         usage.now_ns += STEP_NS;
         usage.application_cpu_ns += (uint64_t)(STEP_NS * (wanted < available ? wanted : available));
         allowance_update(&allowance, usage, is_compiling);
     }
-    printf("%f\n", (double)steps_compiled / STEPS);
+    unsigned steps_mispriced = 0;
+    for (; allowance.price < 1; steps_mispriced++) {
+        is_compiling = allowance_permits(&allowance, is_compiling, true);
+        usage.now_ns += STEP_NS;
+        usage.application_cpu_ns += (uint64_t)STEP_NS * (is_compiling ? usage.cores - 1 : usage.cores);
+        usage.is_short_of_cores = is_compiling;
+        allowance_update(&allowance, usage, is_compiling);
+    }
+    printf("%f %u\n", (double)steps_compiled / STEPS, steps_mispriced * (STEP_NS / 1000000));
     return EXIT_SUCCESS;
 }

@@ -18,7 +18,9 @@ import harness
     [(2, 0, 0.85, 1), (2, 1, 0.85, 1), (8, 6.5, 0.85, 1), (1, 1, 0.09, 0.11), (2, 2, 0.19, 0.21), (2, 1.5, 0.3, 0.45)],
 )
 def test_a_compile_gets_an_idle_core_or_else_a_tenth_of_the_machine(cores, used, least, most):
-    assert least <= float(harness.run_program("allowance", cores, used).stdout) <= most
+    share, mispriced_ms = map(float, harness.run_program("allowance", cores, used).stdout.split())
+    assert least <= share <= most
+    assert mispriced_ms <= 100
 
 
 def launch_in_many_sizes(built):

@@ -46,21 +46,27 @@ static double price_between(struct usage before, struct usage after)
 
 void allowance_update(struct allowance *allowance, struct usage usage, bool was_compiling)
 {
+    double elapsed_ns = (double)(usage.now_ns - allowance->updated_ns);
     earn(allowance, usage, was_compiling ? allowance->price : 0);
     if (was_compiling) {
+        double loss_ns =
+            allowance->unexpected_loss_ns + ((usage.is_short_of_cores ? 1 : 0) - allowance->price) * elapsed_ns;
+        allowance->unexpected_loss_ns = loss_ns > 0 ? loss_ns : 0;
         /* Kernels leave a core to the compile, so this time does not show whether they would want it. */
         allowance->unpriced_since = usage;
     } else if (usage.now_ns - allowance->unpriced_since.now_ns >= PRICING_NS) {
         allowance->price = price_between(allowance->unpriced_since, usage);
         allowance->priced_ns = usage.now_ns;
+        allowance->unexpected_loss_ns = 0;
         allowance->unpriced_since = usage;
     }
 }
 
-bool allowance_permits(const struct allowance *allowance, bool is_compiling)
+bool allowance_permits(const struct allowance *allowance, bool is_compiling, bool is_urgent)
 {
-    /* A low price that has grown old calls for a pause, in which it is taken anew. */
-    if (allowance->price < 1 && allowance->updated_ns - allowance->priced_ns > PRICE_LIFE_NS)
+    /* A low price that has grown old or proved wrong calls for a pause, in which it is taken anew. */
+    if (allowance->price < 1 &&
+        (allowance->updated_ns - allowance->priced_ns > PRICE_LIFE_NS || allowance->unexpected_loss_ns > PRICING_NS))
         return false;
-    return allowance->price == 0 || allowance->credit_ns > (is_compiling ? 0 : RESUMING_CREDIT_NS);
+    return is_urgent || allowance->price == 0 || allowance->credit_ns > (is_compiling ? 0 : RESUMING_CREDIT_NS);
 }

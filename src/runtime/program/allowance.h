@@ -14,6 +14,8 @@ struct usage {
     unsigned cores;
     /* Compiler processes that the application is waiting for. */
     unsigned busy_compilers;
+    /* At this moment a kernel could use more cores than it has. */
+    bool is_short_of_cores;
 };
 
 struct allowance {
@@ -24,6 +26,8 @@ struct allowance {
 
     uint64_t updated_ns;
     uint64_t priced_ns;
+    /* For how long kernels have been short of a core since, beyond what the price expects. */
+    double unexpected_loss_ns;
     struct usage unpriced_since;
 };
 
@@ -31,6 +35,7 @@ struct allowance {
 void allowance_resume(struct allowance *allowance, struct usage usage);
 /* `was_compiling` is about the time since the last call. */
 void allowance_update(struct allowance *allowance, struct usage usage, bool was_compiling);
-bool allowance_permits(const struct allowance *allowance, bool is_compiling);
+/* An urgent compile needs no credit. */
+bool allowance_permits(const struct allowance *allowance, bool is_compiling, bool is_urgent);
 
 #endif

@@ -19,6 +19,11 @@ enum {
     EXPECTED_EXTRA_WORK_NS = 150 * 1000 * 1000,
 };
 
+/* A kernel's first code saves a launch the whole compile, if the kernel is launched at all. */
+static const double first_code_reward = 0.5;
+/* Of a compile's expected time, however long it has run. */
+static const double least_share_left = 0.25;
+
 #define UNFINISHED_NOTE "unfinished"
 
 struct job {
@@ -73,7 +78,8 @@ static void watch_forks(void)
 
 static struct usage read_usage(void)
 {
-    return (struct usage){os_now_ns(), os_busy_ns(), device_root()->compute_units, compiler_pool_awaited_count()};
+    return (struct usage){os_now_ns(), os_busy_ns(), device_root()->compute_units, compiler_pool_awaited_count(),
+                          pool_is_short()};
 }
 
 /* Should the process end during the compile, the note says how far the kernel got. It is renewed as that grows. */
@@ -86,10 +92,33 @@ static void note_progress(struct job *job)
     }
 }
 
+/* What the code is expected to save, for each nanosecond that its compile has still to take. */
+static double reward_of(const struct job *job)
+{
+    const struct errand *errand = &job->errand;
+    if (!errand->rival)
+        return first_code_reward;
+    double whole_ns =
+        (double)variant_compile_ns(errand->kernel, errand->rival) * fmax(1, errand->rival->needs.prospects.growth);
+    return errand->gain * (double)(errand->kernel->work_ns + EXPECTED_EXTRA_WORK_NS) /
+           fmax(whole_ns - (double)job->compile_ns, least_share_left * whole_ns);
+}
+
 static bool is_permitted(const struct job *job)
 {
-    return job->is_awaited || job->errand.gain >= BACKGROUND_URGENT_GAIN ||
-           allowance_permits(&background.allowance, job->is_running);
+    return reward_of(job) >= background.allowance.price &&
+           allowance_permits(&background.allowance, job->is_running, job->errand.gain >= BACKGROUND_URGENT_GAIN);
+}
+
+/* The current job also goes on for the sake of one that waits behind it. */
+static bool is_wanted(const struct job *current)
+{
+    bool is_wanted = current->is_awaited || is_permitted(current);
+    lock_jobs();
+    for (const struct job *job = background.waiting; job && !is_wanted; job = job->next)
+        is_wanted = is_permitted(job);
+    unlock_jobs();
+    return is_wanted;
 }
 
 static void set_running(struct job *job, bool is_running)
@@ -98,7 +127,7 @@ static void set_running(struct job *job, bool is_running)
     allowance_update(&background.allowance, read_usage(), job->is_running);
     if (job->is_running)
         job->compile_ns += background.allowance.updated_ns - before_ns;
-    is_running = is_running && is_permitted(job);
+    is_running = is_running && is_wanted(job);
     if (is_running && !job->is_running)
         pool_occupy();
     if (!is_running && job->is_running)
@@ -120,18 +149,6 @@ static void finish(struct job *job, const struct variant_code *code)
         job->errand.done(job->errand.state, code, job->compile_ns);
     module_release(job->errand.kernel->module);
     free(job);
-}
-
-/* What the code is expected to save, for each nanosecond of its compile. */
-static double reward_of(const struct errand *errand)
-{
-    if (!errand->rival)
-        return 0;
-    /* A launch could have waited for this. */
-    if (!(errand->variant.flags & VARIANT_HOT))
-        return INFINITY;
-    return errand->gain * (double)(errand->kernel->work_ns + EXPECTED_EXTRA_WORK_NS) /
-           (double)variant_compile_ns(errand->kernel, errand->rival);
 }
 
 /* Only errands keep its module alive. */
@@ -157,10 +174,10 @@ static struct job *take_job(void)
         if (is_abandoned(*link))
             return unlink_job(link);
         /* Of equals the newest wins: the application itself will get to the oldest first. */
-        if (!best || reward_of(&(*link)->errand) > reward_of(&(*best)->errand))
+        if (!best || reward_of(*link) > reward_of(*best))
             best = link;
     }
-    if (best && reward_of(&(*best)->errand) >= background.allowance.price && is_permitted(*best))
+    if (best && is_permitted(*best))
         background.current = unlink_job(best);
     return background.current;
 }

@@ -1,6 +1,6 @@
 /*
  * Compiles that no launch waits for. They run one at a time, within the allowance, and the most rewarding one first.
- * One that would take time from the application starts only when the gain that it promises repays that.
+ * One that would take time from the application runs only while the gain that it promises repays that.
  */
 #ifndef WEFTCL_RUNTIME_PROGRAM_BACKGROUND_H
 #define WEFTCL_RUNTIME_PROGRAM_BACKGROUND_H
