@@ -14,6 +14,10 @@ struct intrinsic {
 struct vector_unit {
     unsigned register_bytes;
     unsigned register_count;
+    /* Of a whole register. The compiler lowers it to as few as `min_float_lanes` for a kernel that cannot fill that. */
+    unsigned float_lanes;
+    /* Of the smallest register that still has all of the unit's instructions and repays a transposition. */
+    unsigned min_float_lanes;
     /* Shuffles that stay within so many bytes are the cheap ones. */
     unsigned block_bytes;
     /* The smallest element that a masked load or store can move, or 0 if there are none. */

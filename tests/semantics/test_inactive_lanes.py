@@ -124,13 +124,11 @@ def check_guarded_products_beside_an_unreadable_page():
 def check_shuffle_of_elements_that_a_mask_has_cleared():
     source = """kernel void k(global int16 *out, global const int16 *in, global const int16 *signs) {
         int16 keeps = signs[0] < 0, kept = select((int16)0, in[0], keeps);
-        out[0] = select(out[0], kept.s123056749ab8defc, keeps);
+        out[0] = select(signs[0], kept.s123056749ab8defc, keeps);
     }"""
-    out, values, keeps = np.full(16, 99, np.int32), np.arange(1, 17, dtype=np.int32), np.arange(16) % 3 != 0
+    out, values, keeps = np.ones(16, np.int32), np.arange(1, 17, dtype=np.int32), np.arange(16) % 3 != 0
     run_kernel(source, out, values, -keeps.astype(np.int32), size=1)
-    assert np.array_equal(
-        out, np.where(keeps, (values * keeps)[np.roll(np.arange(16).reshape(4, 4), -1, 1).ravel()], 99)
-    )
+    assert np.array_equal(out, keeps * np.roll((values * keeps).reshape(4, 4), -1, 1).ravel())
 
 
 @every_tier

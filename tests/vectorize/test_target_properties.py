@@ -56,3 +56,20 @@ def test_a_masked_load_is_not_merged_into_a_shuffle(tmp_path):
     code = run_program("weftcl-compiler", tmp_path / "k.cl", "--target", "avx512", "--emit", "asm").stdout
     shuffles = [line for line in code.splitlines() if "vpshufd" in line]
     assert shuffles and not any("(" in line for line in shuffles)
+
+
+@pytest.mark.parametrize(("row", "register"), [(8, "ymm"), (16, "zmm")])
+def test_vector_types_are_transposed_into_the_register_that_a_row_fills(row, register, tmp_path):
+    (tmp_path / "k.cl").write_text("""kernel void k(global float4 *out, global const float *in, int n) {
+        local float tile[64];
+        tile[get_local_id(0)] = in[get_global_id(0)];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        float4 sum = 0;
+        for (int i = 0; i < n; i++)
+            sum = fma(sum.yzwx, tile[get_local_id(0) + i], (float4)(1, 2, 3, 4));
+        out[get_global_id(0)] = sum;
+    }""")
+    options = ["--target", "avx512", "--promise", "3", "--local-size", f"{row},4", "--emit", "asm"]
+    lines = run_program("weftcl-compiler", tmp_path / "k.cl", *options).stdout.splitlines()
+    products = [line for line in lines if "vfmadd" in line]
+    assert len(products) == 4 and all(register in line for line in products)

@@ -301,6 +301,7 @@ static void count_block(struct counter *counter, const struct block *block)
     double weight = block_weight(block) / (tally->header ? block_weight(tally->header) : 1);
     FOR_INSTRUCTIONS (instruction, block->ir) {
         enum shape_kind kind = shape_of(shapes, instruction).kind;
+        counter->cost->instructions++;
         tally->touches_memory |= accessed_pointer(instruction) != NULL;
         tally->branches_or_divides |= is_integer_division(instruction);
         counter->has_borders |=

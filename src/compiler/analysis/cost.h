@@ -38,6 +38,8 @@ struct cost {
     double cycles[WIDTH_LEVELS];
     /* In operations. */
     double size[WIDTH_LEVELS];
+    /* Of the work-item function. */
+    unsigned instructions;
     LIST(struct loop_cost) loops;
 };
 

@@ -55,10 +55,10 @@ struct pass {
 __attribute__((format(printf, 3, 4))) void pass_remark(struct pass *pass, LLVMValueRef instruction, const char *format,
                                                        ...);
 
-/* The lanes of one register of floats. */
+/* The lanes of one register of floats, in the size of register that suits the kernel. */
 static inline unsigned native_width(const struct pass *pass)
 {
-    return pass->unit.register_bytes / (unsigned)sizeof(float);
+    return pass->unit.float_lanes;
 }
 
 /* With VARIANT_VERIFIED: fails the pass if the module is malformed, and names the step that left it so. */

@@ -96,6 +96,18 @@ static bool crosses_rows(const struct item *item, const struct geometry *geometr
            width != 1 && !pass->variant.checks && item->strategy->tier->optimizes;
 }
 
+/* In groups of 8 by 8, say, half a register of 16 lanes is all that a vector can ever be. */
+static void fit_registers(struct pass *pass, const struct geometry *geometry)
+{
+    uint64_t lanes = geometry->is_linear ? geometry_items(geometry) : geometry->local_size[0];
+    if (pass->traits & KERNEL_SEES_SUB_GROUPS)
+        lanes = pass->variant.width;
+    if (lanes < MIN_VECTOR_ROW || lanes > pass->unit.min_float_lanes)
+        return;
+    pass->unit.float_lanes = pass->unit.min_float_lanes;
+    pass->known_shapes = NULL;
+}
+
 static void choose_jam(const struct item *item, const struct flow *flow, struct strategy *strategy)
 {
     struct pass *pass = item->pass;
@@ -128,6 +140,7 @@ static bool arrange(const struct item *item)
     strategy->geometry.is_linear = crosses_rows(item, &strategy->geometry);
     if (strategy->geometry.is_linear)
         pass_remark(pass, NULL, "vectors go on across rows: one row does not fill them");
+    fit_registers(pass, &strategy->geometry);
     choose_jam(item, shapes->flow, strategy);
     /* The ranges of the ids have changed. */
     if (strategy->runs_in_tiles)

@@ -15,7 +15,7 @@
 static const double doubtful_ratio = 2.5;
 static const double hopeless_ratio = 4;
 /* A width that was chosen for its size, at this multiple of a whole register's time, is soon replaced. */
-static const double hasty_ratio = 2;
+static const double hasty_ratio = 3;
 /* Of the size that is worth doubling the time: so much more code than at one register is worth it too. */
 static const double excess_share = 0.25;
 /* Of the time, in one loop that keeps the vector units busy. */
@@ -38,7 +38,9 @@ static double lanes_per_item(const struct item *item, unsigned width)
     return width <= geometry->row_multiple || width <= 2 * native_width(item->pass) ? 1 : INFINITY;
 }
 
-/* Code beyond that of one register costs compile time ever more steeply, since its values no longer fit in registers.
+/*
+ * Compile time has a part that no width changes: a fixed one, and one for each instruction of the work-item. Code
+ * beyond that of one register costs ever more steeply, since its values no longer fit in registers.
  */
 static double size_price(const struct choice *choice, unsigned level)
 {
@@ -46,7 +48,7 @@ static double size_price(const struct choice *choice, unsigned level)
     double unit = choice->item->strategy->tier->size_worth_doubling;
     double excess =
         fmax(0, sizes[level] - sizes[width_level(native_width(choice->item->pass))]) / (excess_share * unit);
-    return 1 + sizes[level] / unit + excess * excess;
+    return 1 + sizes[level] / (unit + choice->cost.instructions) + excess * excess;
 }
 
 static unsigned best_level(const struct choice *choice)
@@ -107,6 +109,17 @@ static bool is_hasty(const struct choice *choice, unsigned level)
     return level < native && choice->times[level] >= hasty_ratio * choice->times[native];
 }
 
+/* Only a width that was given up for its size is expected back. */
+static uint8_t growth_of(const struct choice *choice, unsigned level)
+{
+    const struct cost *cost = &choice->cost;
+    unsigned native = width_level(native_width(choice->item->pass));
+    if (choice->item->strategy->tier->is_hot || choice->times[native] >= choice->times[level])
+        return 1;
+    return (uint8_t)fmin(UINT8_MAX,
+                         round((cost->instructions + cost->size[native]) / (cost->instructions + cost->size[level])));
+}
+
 /* What speaks against another width. */
 static const char *objection(const struct choice *choice, unsigned other, unsigned chosen)
 {
@@ -153,6 +166,7 @@ static void estimate_widths(const struct item *item, const struct shapes *shapes
     name_candidates(choice, level, strategy->prospects.candidate_widths);
     strategy->prospects.is_near_peak = is_near_peak(&choice, level);
     strategy->prospects.is_hasty = is_hasty(&choice, level);
+    strategy->prospects.growth = growth_of(&choice, level);
     explain(&choice, level);
 }
 

@@ -90,6 +90,8 @@ static void vectorize_within_items(struct pass *pass, LLVMValueRef entry)
         LLVMSetMetadata(LLVMGetBasicBlockTerminator(block), marks, NULL);
     pass_run_llvm(pass, entry, "loop-mssa(simple-loop-unswitch<nontrivial>),simplifycfg," COMBINE);
     pass_run_llvm(pass, entry, "loop-vectorize," COMBINE ",simplifycfg,slp-vectorizer,vector-combine," COMBINE);
+    /* What stays scalar, such as a running sum, may be little more than its counter and its branch. */
+    pass_run_llvm(pass, entry, "loop-unroll<O2;runtime;partial;no-peeling;no-upperbound>,simplifycfg");
 }
 
 /* The scratch area and the `local` arguments are in the cache already. */

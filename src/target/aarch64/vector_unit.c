@@ -22,6 +22,8 @@ struct vector_unit target_vector_unit(const struct target *target)
     return (struct vector_unit){
         .register_bytes = LANES * sizeof(float),
         .register_count = 32,
+        .float_lanes = target_float_lanes(target),
+        .min_float_lanes = target_float_lanes(target),
         .block_bytes = LANES * sizeof(float),
         .has_fma = true,
         .orders_weakly = true,

@@ -22,6 +22,8 @@ struct vector_unit target_vector_unit(const struct target *target)
     struct vector_unit unit = {
         .register_bytes = target_float_lanes(target) * (unsigned)sizeof(float),
         .register_count = has_avx512 ? 32 : 16,
+        .float_lanes = target_float_lanes(target),
+        .min_float_lanes = has_avx ? 8 : 4,
         .block_bytes = 16,
         .has_mask_registers = has_avx512,
         .has_fma = target_has(target, TARGET_FMA),
