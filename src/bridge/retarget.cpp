@@ -203,3 +203,43 @@ LLVMBool bridge_materialize(LLVMValueRef function)
 {
     return !errorToBool(unwrap<Function>(function)->materialize());
 }
+
+LLVMBool bridge_materialize_reached(LLVMModuleRef module)
+{
+    Module &whole = *unwrap(module);
+    SmallVector<Constant *> work;
+    SmallPtrSet<Constant *, 32> reached;
+    const auto reach = [&](Value *value) {
+        auto *constant = dyn_cast_if_present<Constant>(value);
+        if (constant && !isa<ConstantData>(constant) && reached.insert(constant).second)
+            work.push_back(constant);
+    };
+    for (GlobalValue &value : whole.global_values())
+        if (!isa<Function>(value) || cast<Function>(value).getCallingConv() == CallingConv::SPIR_KERNEL)
+            reach(&value);
+    while (!work.empty()) {
+        Constant *constant = work.pop_back_val();
+        if (auto *function = dyn_cast<Function>(constant)) {
+            if (errorToBool(function->materialize()))
+                return false;
+            for (Instruction &instruction : instructions(function))
+                for_each(instruction.operand_values(), reach);
+        }
+        for_each(constant->operand_values(), reach);
+    }
+    SmallVector<Function *> unread;
+    for (Function &function : whole) {
+        if (function.isMaterializable()) {
+            function.deleteBody();
+            unread.push_back(&function);
+        }
+    }
+    // The reader knows the functions by their addresses until it has ended.
+    if (errorToBool(whole.materializeAll()))
+        return false;
+    for (Function *function : unread) {
+        function->removeDeadConstantUsers();
+        function->eraseFromParent();
+    }
+    return true;
+}

@@ -16,6 +16,12 @@ LLVMBool bridge_copy_flattened(LLVMModuleRef destination, const LLVMValueRef *ro
 /* Reads the body of a function in a lazily read module. Returns false if it is damaged. */
 LLVMBool bridge_materialize(LLVMValueRef function);
 
+/*
+ * Finishes reading such a module, but only the functions that its kernels and variables reach. The others are deleted.
+ * False if the bitcode is damaged.
+ */
+LLVMBool bridge_materialize_reached(LLVMModuleRef module);
+
 LLVM_C_EXTERN_C_END
 
 #endif

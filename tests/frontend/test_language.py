@@ -141,6 +141,21 @@ def test_linking_with_embedded_headers():
 
 
 @pytest.mark.filterwarnings("ignore:Pre-build attribute access")
+def test_a_linked_unit_keeps_only_what_its_kernels_reach():
+    def linked(unused):
+        source = "int missing(int);\n" + "".join(f"int f{n}(int x) {{ return missing(x * {n}); }}\n" for n in unused)
+        source += """int inner(int x) { return x + 1; }
+        int outer(int x) { return 2 * inner(x); }
+        kernel void k(global int *out) { *out = outer(20); }"""
+        return cl.link_program(context(), [compile_unit(source)])
+
+    small, large, out = linked([]), linked(range(1000)), np.zeros(1, np.int32)
+    assert len(large.binaries[0]) < 2 * len(small.binaries[0])
+    run_kernel(large, out)
+    assert out[0] == 42
+
+
+@pytest.mark.filterwarnings("ignore:Pre-build attribute access")
 def test_duplicate_definition_fails_to_link():
     units = [compile_unit(f"int twice(void) {{ return {i}; }}") for i in range(2)]
     with pytest.raises(cl.Error) as caught:

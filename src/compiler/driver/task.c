@@ -60,6 +60,8 @@ void task_build(struct task *task, const struct request *request)
     struct pass *pass = &task->pass;
     if (request->input_count == 0)
         PASS_FAIL(pass, "there is nothing to build");
+    else if (request->kind == REQUEST_LINK && request->executable && request->input_count == 1)
+        portable_read_reached(pass, request->inputs[0].content);
     else if (request->kind == REQUEST_LINK)
         portable_link(pass, request->inputs, request->input_count);
     else

@@ -4,6 +4,7 @@
 #include <llvm-c/BitWriter.h>
 #include <llvm-c/Linker.h>
 
+#include "bridge/retarget.h"
 #include "compiler/blocks/blocks.h"
 #include "compiler/check/check.h"
 #include "compiler/fpga/fpga.h"
@@ -40,6 +41,13 @@ static LLVMMemoryBufferRef view_of(struct bytes bitcode)
 void portable_read_lazily(struct pass *pass, struct bytes bitcode)
 {
     if (LLVMGetBitcodeModuleInContext2(pass->context, view_of(bitcode), &pass->module))
+        PASS_FAIL(pass, "the program's IR is damaged");
+}
+
+void portable_read_reached(struct pass *pass, struct bytes bitcode)
+{
+    portable_read_lazily(pass, bitcode);
+    if (!pass->error && !bridge_materialize_reached(pass->module))
         PASS_FAIL(pass, "the program's IR is damaged");
 }
 

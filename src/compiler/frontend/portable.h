@@ -13,6 +13,8 @@ void portable_prepare(struct pass *pass, bool is_checked);
 
 /* Sets `pass->module`, whose functions are read when they are first needed. `bitcode` must outlive it. */
 void portable_read_lazily(struct pass *pass, struct bytes bitcode);
+/* Reads all but the functions that no kernel reaches, which are most of a unit that includes a large library. */
+void portable_read_reached(struct pass *pass, struct bytes bitcode);
 
 /* Sets `pass->module` to all the inputs, linked. */
 void portable_link(struct pass *pass, const struct request_input *inputs, size_t count);
