@@ -101,36 +101,62 @@ static bool should_unroll(const struct item *item, const struct loop_facts *loop
     return trips && loop->size * trips <= limit;
 }
 
-bool mark_loops_to_unroll(const struct item *item)
+/* From the inner loops outwards. Only the loops to unroll stay counted. Returns whether any other was. */
+static bool choose_loops(const struct item *item, struct unroller *unroller, const struct bridge_block *blocks,
+                         unsigned count)
 {
     struct pass *pass = item->pass;
-    struct bridge_block *blocks = ARENA_NEW(pass->arena, struct bridge_block, LLVMCountBasicBlocks(item->function));
     struct map loops = {0};
-    struct map passed = {0};
-    struct unroller unroller = {pass};
-    unsigned count = bridge_describe_blocks(item->function, true, blocks);
-    for (unsigned i = 0; i < count; i++)
-        if (blocks[i].trip_count && blocks[i].trip_count <= MAX_REGISTER_ARRAY_BYTES)
-            map_put(pass->arena, &unroller.counted_headers, blocks[i].block, &blocks[i]);
-    find_arrays_in_memory(&unroller, item->function);
+    bool gives_up = false;
+    find_arrays_in_memory(unroller, item->function);
     for (unsigned i = count; i--;) {
         const struct bridge_block *block = &blocks[i];
-        map_put(pass->arena, &passed, block->block, block->block);
         if (!block->loop_header)
             continue;
         struct loop_facts *loop = facts_of(pass, &loops, block->loop_header);
-        count_block(&unroller, block->block, loop);
+        count_block(unroller, block->block, loop);
         if (block->block != block->loop_header)
             continue;
-        bool unrolls = should_unroll(item, loop, block->trip_count);
-        FOR_USES (use, LLVMBasicBlockAsValue(block->block))
-            if (map_get(&passed, LLVMGetInstructionParent(LLVMGetUser(use))))
-                bridge_mark_loop(LLVMGetUser(use), unrolls ? "llvm.loop.unroll.full" : "llvm.loop.disable_nonforced");
+        bool is_counted = map_get(&unroller->counted_headers, block->block);
+        bool unrolls = is_counted && should_unroll(item, loop, block->trip_count);
+        if (is_counted && !unrolls) {
+            map_put(pass->arena, &unroller->counted_headers, block->block, NULL);
+            gives_up = true;
+        }
         if (block->outer_header) {
             struct loop_facts *outer = facts_of(pass, &loops, block->outer_header);
             outer->size += loop->size * (unrolls ? block->trip_count : 1);
             outer->is_complex |= loop->is_complex || !unrolls;
         }
     }
-    return loops.count != 0;
+    return gives_up;
+}
+
+bool mark_loops_to_unroll(const struct item *item)
+{
+    struct pass *pass = item->pass;
+    struct bridge_block *blocks = ARENA_NEW(pass->arena, struct bridge_block, LLVMCountBasicBlocks(item->function));
+    struct unroller unroller = {pass};
+    unsigned count = bridge_describe_blocks(item->function, true, blocks);
+    for (unsigned i = 0; i < count; i++)
+        if (blocks[i].trip_count && blocks[i].trip_count <= MAX_REGISTER_ARRAY_BYTES)
+            map_put(pass->arena, &unroller.counted_headers, blocks[i].block, &blocks[i]);
+    /* One loop that stays keeps its arrays in memory, and then the others would be unrolled in vain. */
+    if (choose_loops(item, &unroller, blocks, count))
+        choose_loops(item, &unroller, blocks, count);
+
+    struct map passed = {0};
+    bool has_loops = false;
+    for (unsigned i = count; i--;) {
+        LLVMBasicBlockRef block = blocks[i].block;
+        map_put(pass->arena, &passed, block, block);
+        if (block != blocks[i].loop_header)
+            continue;
+        has_loops = true;
+        bool unrolls = map_get(&unroller.counted_headers, block);
+        FOR_USES (use, LLVMBasicBlockAsValue(block))
+            if (map_get(&passed, LLVMGetInstructionParent(LLVMGetUser(use))))
+                bridge_mark_loop(LLVMGetUser(use), unrolls ? "llvm.loop.unroll.full" : "llvm.loop.disable_nonforced");
+    }
+    return has_loops;
 }

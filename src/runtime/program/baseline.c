@@ -60,7 +60,10 @@ static void settle_anticipation(struct compiled_kernel *kernel)
 
 static bool is_large(const struct compiled_kernel *kernel)
 {
-    return variant_compile_ns(kernel, kernel->variants[BASELINE_VARIANTS]) > QUICK_COMPILE_NS;
+    const struct variant_code *largest = kernel->variants[BASELINE_VARIANTS];
+    for (const struct variant_code *code = largest; code; code = code->next)
+        largest = code->code_bytes > largest->code_bytes ? code : largest;
+    return variant_compile_ns(kernel, largest) > QUICK_COMPILE_NS;
 }
 
 static void make_first_code(struct compiled_kernel *kernel)
@@ -104,17 +107,27 @@ static bool may_fit_more(const struct compiled_kernel *kernel)
     return kernel->baseline_count <= MAX_FITTED_VARIANTS;
 }
 
-/* The latest code that can run the launch, unless the launch had better wait for its own. */
+/* Code for one work-item at a time takes no longer to make because the code for vectors is large. */
+static bool is_slow_to_fit(const struct compiled_kernel *kernel, const struct kernel_variant *fitted)
+{
+    return fitted->width == 1 ? variant_compile_ns(kernel, NULL) > QUICK_COMPILE_NS : is_large(kernel);
+}
+
+/* The latest code that suits the launch, or else that can run it, unless the launch had better wait for its own. */
 static const struct variant_code *find_stand_in(const struct compiled_kernel *kernel,
                                                 const struct kernel_variant *fitted, const struct kernel_launch *launch)
 {
+    const struct variant_code *makeshift = NULL;
     for (const struct variant_code *code = kernel->variants[BASELINE_VARIANTS]; code; code = code->next) {
-        bool is_enough = suits_well(code, fitted, launch) || is_large(kernel) ||
-                         ((code->variant.flags & VARIANT_GENERAL) && !may_fit_more(kernel));
-        if (is_enough && plan_can_stand_in(&code->variant, fitted))
+        if (!plan_can_stand_in(&code->variant, fitted))
+            continue;
+        if (suits_well(code, fitted, launch))
             return code;
+        if (!makeshift &&
+            (is_slow_to_fit(kernel, fitted) || ((code->variant.flags & VARIANT_GENERAL) && !may_fit_more(kernel))))
+            makeshift = code;
     }
-    return NULL;
+    return makeshift;
 }
 
 static void end_fitting(void *kernel, const struct variant_code *code, uint64_t compile_ns)
