@@ -9,9 +9,10 @@
 #include "compiler/ir/emit.h"
 #include "compiler/ir/module.h"
 #include "compiler/ir/walk.h"
+#include "compiler/strategy/tier.h"
 #include "target/back_end.h"
 
-enum { MAX_COLD_INSTRUCTIONS = 8000, MAX_COLD_BLOCK = 1000 };
+enum { MAX_COLD_BLOCK = 1000 };
 
 void machine_initialize(void)
 {
@@ -89,7 +90,7 @@ static LLVMCodeGenOptLevel level_for(const struct pass *pass, LLVMModuleRef modu
         size_t count = 0;
         FOR_FUNCTION_INSTRUCTIONS (instruction, function)
             count++;
-        is_huge |= count > MAX_COLD_INSTRUCTIONS && !(pass->variant.flags & VARIANT_HOT);
+        is_huge |= count > tier_of(pass)->max_back_end_size;
     }
     return pass->is_debugged || is_huge ? LLVMCodeGenLevelNone : LLVMCodeGenLevelDefault;
 }

@@ -10,6 +10,7 @@ static const struct tier first = {
     .unrolled_size = 32,
     .unrolled_size_for_registers = 700,
     .max_polished_size = 16000,
+    .max_back_end_size = 8000,
     .max_inlining_growth = 12000,
     .size_worth_doubling = 400,
 };
@@ -20,6 +21,7 @@ static const struct tier hot = {
     .unrolled_size = 200,
     .unrolled_size_for_registers = 1500,
     .max_polished_size = SIZE_MAX,
+    .max_back_end_size = SIZE_MAX,
     .max_inlining_growth = 40000,
     .size_worth_doubling = 4000,
 };

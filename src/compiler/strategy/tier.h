@@ -13,6 +13,8 @@ struct tier {
     unsigned unrolled_size_for_registers;
     /* Several of LLVM's passes take quadratic time, and are left out for a function with more instructions. */
     size_t max_polished_size;
+    /* A function of more instructions goes through the back end without its optimizations. */
+    size_t max_back_end_size;
     /* Instructions in all but the first copy of each function that is inlined. */
     double max_inlining_growth;
     /* Code of this many operations must be twice as fast as very short code to be chosen over it. */

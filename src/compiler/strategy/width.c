@@ -20,6 +20,10 @@ static const double hasty_ratio = 3;
 static const double excess_share = 0.25;
 /* Of the time, in one loop that keeps the vector units busy. */
 static const double dominant_share = 0.8;
+/* Instructions that the vectorizer emits for each operation of the estimate: addresses, lanes and the paths of guards. */
+static const double emitted_ratio = 3.5;
+/* Of code that is too large for the optimizing back end. */
+static const double unoptimized_ratio = 2;
 
 struct choice {
     const struct item *item;
@@ -51,12 +55,18 @@ static double size_price(const struct choice *choice, unsigned level)
     return 1 + sizes[level] / (unit + choice->cost.instructions) + excess * excess;
 }
 
+static double back_end_price(const struct choice *choice, unsigned level)
+{
+    double emitted = choice->cost.instructions + (level ? emitted_ratio * choice->cost.size[level] : 0);
+    return emitted > (double)choice->item->strategy->tier->max_back_end_size ? unoptimized_ratio : 1;
+}
+
 static unsigned best_level(const struct choice *choice)
 {
     unsigned best = 0;
     double least = INFINITY;
     for (unsigned level = 0; level < WIDTH_LEVELS; level++) {
-        double price = size_price(choice, level);
+        double price = size_price(choice, level) * back_end_price(choice, level);
         if (choice->times[level] * price < least) {
             least = choice->times[level] * price;
             best = level;
