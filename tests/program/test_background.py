@@ -121,3 +121,21 @@ def spin_and_find_compiles(_folder):
 def test_a_compile_that_a_process_did_not_outlive_is_not_begun_by_a_shorter_one(tmp_path):
     with_proxy(outlive_no_compile, tmp_path)
     assert not with_proxy(spin_and_find_compiles, tmp_path)
+
+
+def self_test_then_launch(_folder):
+    lookups = "".join(f"v = v * {2 * n + 3} + table[v % 61];" for n in range(150))
+    built = build(f"""kernel void k(global uint *out, global const uint *table) {{
+        uint v = get_local_id(0); {lookups} out[get_global_id(0)] = v; }}""")
+    programs.binary_of(built)
+    for size, local in ((1, 1), (1024, 64)):
+        harness.run_kernel(built, np.zeros(size, np.uint32), np.arange(61, dtype=np.uint32), local=local)
+
+
+def test_code_for_a_lone_work_item_does_not_displace_the_code_for_vectors(tmp_path):
+    trace = tmp_path / "trace.json"
+    with_proxy(self_test_then_launch, tmp_path, WEFTCL_TRACE=trace, WEFTCL_CACHE=0)
+    lone, wide = (span["args"] for span in spans(trace, "kernel"))
+    assert lone == {"variant": "fitted", "width": 1}
+    assert wide["variant"] == "general"
+    assert wide["width"] > 1

@@ -223,3 +223,14 @@ def test_the_last_active_lane_is_frozen_before_it_indexes_a_vector(tmp_path):
     ir = after(tmp_path, body, PIPELINE, "--width", 16)
     indices = re.findall(r"extractelement <\d+ x i\d+> %[\w.]+, i\d+ (%[\w.]+)", ir)
     assert indices and all(f"{index} = freeze" in ir for index in indices)
+
+
+@pytest.mark.parametrize(("rounds", "copy_is_unrolled"), [(1, True), (40, False)])
+def test_a_loop_is_unrolled_for_an_array_only_if_all_loops_over_it_are(tmp_path, rounds, copy_is_unrolled):
+    body = f"""float t[64];
+        for (int i = 0; i < 64; i++) t[i] = in[x + i * n];
+        for (int i = 1; i < 64; i++) {{ {"t[i] = t[i] * t[i - 1] + 1;" * rounds} }}
+        out[x] = t[63];"""
+    item = after(tmp_path, body, up_to("optimize_item")).partition("@weft.item(")[2].partition("\n}")[0]
+    assert ("alloca" not in item) == copy_is_unrolled
+    assert (item.count("load float") >= 64) == copy_is_unrolled

@@ -351,7 +351,11 @@ static double move_cost(const struct access_site *site, LLVMValueRef access, con
     case MOVE_GATHERED: return site->width * fmax(1, is_store ? tuning->scatter : tuning->gather);
     case MOVE_UNROLLED: return transposing + site->width * (lane_move + blocks - 1);
     case MOVE_LOOPED: return site->width * (lane_move * element_count(accessed_type(access)) + lane_loop_cost);
-    case MOVE_PACKED_BY_LANE: return site->width * (ceil(bytes / pass->unit.register_bytes) + 0.5);
+    case MOVE_PACKED_BY_LANE:
+        /* Vectors of three straddle the registers, and are put together element by element. */
+        if (element_count(accessed_type(access)) == 3)
+            return site->width * 3 * lane_move;
+        return site->width * (ceil(bytes / pass->unit.register_bytes) + 0.5);
     case MOVE_CHOSEN: {
         /* A comparison and a blend for each element, and a store changes each. */
         double elements = (double)LLVMABISizeOfType(pass->layout, LLVMGetAllocatedType(plan->array)) / bytes;
