@@ -20,8 +20,8 @@ static const double hasty_ratio = 3;
 static const double excess_share = 0.25;
 /* Of the time, in one loop that keeps the vector units busy. */
 static const double dominant_share = 0.8;
-/* Instructions that the vectorizer emits for each operation of the estimate: addresses, lanes and the paths of guards. */
-static const double emitted_ratio = 3.5;
+/* The fewest instructions that an operation of the estimate becomes, with its addresses and guards. It may be five. */
+static const double emitted_ratio = 2;
 /* Of code that is too large for the optimizing back end. */
 static const double unoptimized_ratio = 2;
 
