@@ -1,13 +1,13 @@
 """Runs in a process that sees one FPGA emulator, and prints a JSON line with a time in seconds for each design."""
 
-import json
 import os
 import sys
-import time
 import warnings
 
 import numpy as np
 import pyopencl as cl
+
+from timing import announce, median_time
 
 REPEAT_SECONDS = 0.5
 
@@ -80,30 +80,25 @@ DESIGNS = [
 ]
 
 
-def best_time(context: cl.Context, source: str, options: str, count: int) -> float | None:
+def design_time(context: cl.Context, source: str, options: str, count: int) -> float | None:
     """Gives None for a wrong result."""
     program = cl.Program(context, f"#pragma OPENCL EXTENSION cl_intel_channels : enable\n{source}").build(options)
     produce, consume = cl.Kernel(program, "produce"), cl.Kernel(program, "consume")
     queues = [cl.CommandQueue(context) for _ in range(2)]
     out, result = cl.Buffer(context, cl.mem_flags.READ_WRITE, 4), np.zeros(1, np.uint32)
 
-    def run(packets: int) -> float:
-        start = time.perf_counter()
+    def run(packets: int) -> None:
         produce(queues[0], (1,), (1,), np.int32(packets))
         consume(queues[1], (1,), (1,), np.int32(packets), out)
         for queue in queues:
             queue.flush()
         for queue in queues:
             queue.finish()
-        return time.perf_counter() - start
 
     run(1)
-    end = time.perf_counter() + REPEAT_SECONDS
-    times = [run(count)]
-    while time.perf_counter() < end:
-        times.append(run(count))
+    seconds = median_time(lambda: run(count), REPEAT_SECONDS)
     cl.enqueue_copy(queues[1], result, out)
-    return min(times) if result[0] == count * (count - 1) // 2 % 2**32 else None
+    return seconds if result[0] == count * (count - 1) // 2 % 2**32 else None
 
 
 def main(platform_word: str) -> None:
@@ -114,8 +109,8 @@ def main(platform_word: str) -> None:
     context = cl.Context(platform.get_devices())
     depths = os.environ["CL_CONFIG_CHANNEL_DEPTH_EMULATION_MODE"]
     for row, source, options, count in DESIGNS:
-        if seconds := best_time(context, source, options, count):
-            print(json.dumps(["channels", f"{row}, {depths}", seconds]), flush=True)
+        if seconds := design_time(context, source, options, count):
+            announce("channels", f"{row}, {depths}", seconds)
 
 
 if __name__ == "__main__":
