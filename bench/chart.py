@@ -1,6 +1,7 @@
 """Draws how many times as fast as each peer weftcl is, as an SVG bar chart."""
 
 from html import escape
+from math import isnan
 
 COLOURS = ["#2a6fb0", "#d9822b", "#7a7a7a"]
 LEFT, BAR_ROOM, BAR_HEIGHT, GAP, TOP = 130, 500, 15, 9, 46
@@ -15,9 +16,9 @@ def bar(x: float, y: float, width: float, colour: str) -> str:
 
 
 def draw(rows: dict[str, dict[str, float]]) -> str:
-    """`rows` has ratios by peer under each label. The first has all peers."""
+    """`rows` has ratios by peer under each label. The first has all peers. NaN stands for a failure."""
     peers = list(next(iter(rows.values())))
-    unit = BAR_ROOM / max(ratio for ratios in rows.values() for ratio in ratios.values())
+    unit = BAR_ROOM / max(ratio for ratios in rows.values() for ratio in ratios.values() if not isnan(ratio))
     colours = dict(zip(peers, COLOURS, strict=True))
     parts = [text(12, 24, "weftcl's speed, in multiples of")]
     for i, peer in enumerate(peers):
@@ -26,7 +27,8 @@ def draw(rows: dict[str, dict[str, float]]) -> str:
     for label, ratios in rows.items():
         parts.append(text(LEFT - 8, y + BAR_HEIGHT * len(ratios) / 2 + 4, label, "end"))
         for peer, ratio in ratios.items():
-            parts += [bar(LEFT, y, ratio * unit, colours[peer]), text(LEFT + ratio * unit + 5, y + 11, f"{ratio:.1f}")]
+            length, words = (0, f"{peer} failed") if isnan(ratio) else (ratio * unit, f"{ratio:.1f}")
+            parts += [bar(LEFT, y, length, colours[peer]), text(LEFT + length + 5, y + 11, words)]
             y += BAR_HEIGHT
         y += GAP
     width, height = LEFT + BAR_ROOM + 60, y + 20
