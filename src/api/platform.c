@@ -7,6 +7,7 @@
 #include "api/call.h"
 #include "api/dispatch.h"
 #include "os/module.h"
+#include "os/process.h"
 #include "runtime/check/check.h"
 #include "runtime/device.h"
 #include "runtime/fpga/emulator.h"
@@ -33,6 +34,7 @@ static const char *name_cpu_platform(void)
 static void start_runtime(void)
 {
     os_lock_watch_forks();
+    os_process_keep_environment();
     object_dispatch = dispatch_table;
     char *library_folder = os_module_folder();
     settings_load(library_folder);

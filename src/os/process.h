@@ -30,6 +30,12 @@ uint64_t os_process_id(void);
 bool os_process_is_fork(void);
 
 /*
+ * Call once, before the first os_process_start(), on a thread of the host's. Children get the environment as it is
+ * then, since another thread cannot read it while the host changes it.
+ */
+void os_process_keep_environment(void);
+
+/*
  * `arguments` starts with the program's path and ends with NULL. The child shares only standard error, and ends as soon
  * as this process does. It raises no SIGCHLD here, and wait() does not see it. `private_folder` holds the helper that
  * this takes on Linux. `*failed_program` is set, for free(), if the cause of a failure lies in that helper.

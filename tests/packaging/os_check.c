@@ -99,6 +99,7 @@ static void check_process(const char *private_folder)
     char *folder = os_module_folder(), *self = os_path_join(folder, "os-check" OS_PROGRAM_SUFFIX);
     struct os_process child;
     char *failed = NULL;
+    os_process_keep_environment();
     assert(!os_process_start(&child, private_folder, (const char *[]){"absent", NULL}, &failed) && errno == ENOENT);
     assert(os_process_start(&child, private_folder, (const char *[]){self, awkward_word, NULL}, &failed));
     assert(!failed && os_process_is_running(&child));

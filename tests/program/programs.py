@@ -88,14 +88,8 @@ def is_running(process):
     return bool(text) and not ("State:\tZ" in text and "Threads:\t1\n" in text)
 
 
-def mark_compilers():
-    """Compilers are no children of their host. They are known by the environment that they inherit."""
-    os.environ["COMPILERS_OWNER"] = str(os.getpid())
-
-
-mark_compilers()
-if not harness.WINDOWS_INSTALL:
-    os.register_at_fork(after_in_child=mark_compilers)
+# Compilers are no children of their host. They are known by the environment that it had at its first OpenCL call.
+OWNER = os.environ["COMPILERS_OWNER"] = str(os.getpid())
 
 
 def parent_of(process):
@@ -107,7 +101,7 @@ def is_our_compiler(process):
     if not process_status(parent_of(process)).startswith("Name:\tweftcl-keeper\n"):
         return False
     try:
-        return b"COMPILERS_OWNER=%d" % os.getpid() in Path(f"/proc/{parent_of(process)}/environ").read_bytes().split(
+        return f"COMPILERS_OWNER={OWNER}".encode() in Path(f"/proc/{parent_of(process)}/environ").read_bytes().split(
             b"\0"
         )
     except OSError:
@@ -115,7 +109,7 @@ def is_our_compiler(process):
 
 
 def compilers():
-    """The running compilers of this process."""
+    """The running compilers of this process, and of its forks."""
     processes = (int(name) for name in os.listdir("/proc") if name.isdigit())
     return [p for p in processes if is_our_compiler(p) and is_running(p)]
 

@@ -136,10 +136,10 @@ def fork_and_build():
     (parents,) = programs.compilers()
     child = os.fork()
     if not child:
-        os._exit(0 if (result(inherited), evaluate(2)) == (1, 2) and programs.compilers() else 1)
+        os._exit(0 if (result(inherited), evaluate(2)) == (1, 2) and set(programs.compilers()) > {parents} else 1)
     assert os.waitpid(child, 0)[1] == 0
     assert evaluate(3) == 3
-    assert programs.compilers() == [parents]
+    programs.wait_until(lambda: programs.compilers() == [parents])
 
 
 def test_a_forked_child_gets_its_own_compiler(tmp_path):

@@ -285,6 +285,16 @@ static void uses_two_threads_unawaited(void)
     await_value(&done, 1);
 }
 
+/* No program can be started with a variable this long, nor with an environment that is in the middle of a change. */
+static void changes_its_environment(void)
+{
+    static char value[1 << 22];
+    memset(value, 'x', sizeof value - 1);
+    CHECK(setenv("LONG", value, 1) == 0);
+    SUCCEEDS(clUnloadPlatformCompiler(platform));
+    compute();
+}
+
 int main(int argc, char **argv)
 {
     static const struct test_case cases[] = {
@@ -295,6 +305,7 @@ int main(int argc, char **argv)
         {"keeps_signals", keeps_signals},
         {"keeps_float_mode", keeps_float_mode},
         {"keeps_descriptors_and_locale", keeps_descriptors_and_locale},
+        {"changes_its_environment", changes_its_environment},
         {"reports_affinity", reports_affinity},
         {"many_threads", many_threads},
         {"uses_two_threads", uses_two_threads},

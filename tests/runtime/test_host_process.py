@@ -42,6 +42,11 @@ def test_threads_and_tbb_start_only_when_needed():
     assert "threads of our own" not in result.stderr
 
 
+def test_a_compiler_starts_whatever_the_host_has_done_to_its_environment():
+    result = run_program("host-process", "changes_its_environment", env={"WEFTCL_CACHE": 0})
+    assert (result.stdout, result.stderr) == ("passed\n", "")
+
+
 def units_and_pinned_threads(**options):
     return tuple(map(int, run_program("host-process", "reports_affinity", **options).stdout.split()[:2]))
 

@@ -86,6 +86,18 @@ static bool open_channel(struct os_channel *ours, struct os_channel *theirs)
     return ends[0] >= 0 && ends[1] >= 0;
 }
 
+static char **kept_environment;
+
+void os_process_keep_environment(void)
+{
+    size_t count = 0;
+    while (environ && environ[count])
+        count++;
+    kept_environment = calloc(count + 1, sizeof *kept_environment);
+    for (size_t i = 0; kept_environment && i < count; i++)
+        kept_environment[i] = strdup(environ[i]);
+}
+
 struct spawn {
     const char *arguments[MAX_ARGUMENTS + 2];
     struct os_channel channel;
@@ -100,7 +112,7 @@ static int go_between(void *state)
     const struct spawn *spawn = state;
     pid_t keeper;
     int error = posix_spawn(&keeper, spawn->arguments[0], &spawn->actions, &spawn->attributes,
-                            (char *const *)spawn->arguments, environ);
+                            (char *const *)spawn->arguments, kept_environment);
     /* Not through memory: Valgrind and qemu give this process a copy. */
     struct keeper_greeting greeting = {.error = error};
     if (error)

@@ -34,6 +34,11 @@ static bool create_channel(HANDLE *ours, HANDLE *theirs)
     return false;
 }
 
+void os_process_keep_environment(void)
+{
+    /* CreateProcess copies it under the lock that a change takes. */
+}
+
 bool os_process_start(struct os_process *process, const char *private_folder, const char *const *arguments,
                       char **failed_program)
 {
