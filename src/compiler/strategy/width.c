@@ -7,6 +7,7 @@
 #include <math.h>
 
 #include "compiler/analysis/cost.h"
+#include "compiler/analysis/lockstep.h"
 #include "compiler/ir/registry.h"
 #include "compiler/strategy/memory.h"
 #include "compiler/strategy/strategy.h"
@@ -82,7 +83,7 @@ static uint8_t take_fastest(double *times, unsigned first, unsigned end, double 
     for (unsigned level = first; level < end; level++)
         if (times[level] < times[best])
             best = level;
-    if (first == end || times[best] > limit)
+    if (first == end || isinf(times[best]) || times[best] > limit)
         return 0;
     times[best] = INFINITY;
     return (uint8_t)(1U << best);
@@ -141,6 +142,8 @@ static const char *objection(const struct choice *choice, unsigned other, unsign
     };
     if (lanes_per_item(choice->item, 1U << other) > lanes_per_item(choice->item, 1U << chosen))
         return "would not fit the rows";
+    if (other < chosen && isinf(choice->times[other]))
+        return "would keep too few work-items in step";
     enum bottleneck bottleneck = busiest_loop(&choice->cost, other)->bottlenecks[other];
     if (choice->times[other] < choice->times[chosen])
         return "would gain too little for its size";
@@ -166,11 +169,27 @@ static void explain(const struct choice *choice, unsigned level)
     pass_remark(pass, NULL, "width %u: %s", 1U << level, text);
 }
 
+/* Programs come to count on what GPUs and Intel's runtime let pass, so a register's work-items stay together. */
+static void keep_neighbours_in_step(struct choice *choice, const struct shapes *shapes)
+{
+    const struct item *item = choice->item;
+    LLVMValueRef read = find_unguarded_read(shapes);
+    if (!read)
+        return;
+    pass_remark(item->pass, read, "read of local memory that other work-items may have written since the last barrier");
+    for (unsigned width = 1; width < native_width(item->pass); width *= 2) {
+        bool holds_whole_row = lanes_per_item(item, 2 * width) >= 2 * lanes_per_item(item, width);
+        if (!holds_whole_row)
+            choice->times[width_level(width)] = INFINITY;
+    }
+}
+
 static void estimate_widths(const struct item *item, const struct shapes *shapes, struct strategy *strategy)
 {
     struct choice choice = {item, cost_of(shapes, strategy->tier->is_hot)};
     for (unsigned level = 0; level < WIDTH_LEVELS; level++)
         choice.times[level] = choice.cost.cycles[level] * lanes_per_item(item, 1U << level);
+    keep_neighbours_in_step(&choice, shapes);
     unsigned level = best_level(&choice);
     strategy->width = 1U << level;
     name_candidates(choice, level, strategy->prospects.candidate_widths);
