@@ -1,5 +1,6 @@
 """A compiler that is missing, dies or hangs, and hosts that treat their children roughly."""
 
+import contextlib
 import ctypes
 import fcntl
 import os
@@ -7,6 +8,7 @@ import shutil
 import signal
 import termios
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -257,10 +259,16 @@ def test_a_compiler_that_makes_no_progress_is_replaced_long_before_the_timeout(t
 def fork_during_a_build(folder):
     set_fault(folder, "hang")
     unbuilt = programs.program(VALUE % 7)
-    threading.Thread(target=unbuilt._build, args=(b"",), daemon=True).start()
+    parents_build = ThreadPoolExecutor().submit(unbuilt._build, b"")
     programs.wait_until(lambda: programs.build_info(unbuilt, "STATUS") == programs.BUILD_IN_PROGRESS)
     if child := os.fork():
-        return os.waitpid(child, 0)[1]
+        status = os.waitpid(child, 0)[1]
+        # Python aborts if a call of PyOpenCL's returns while it shuts down, so the build must end first.
+        for compiler in programs.compilers():
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(compiler, signal.SIGKILL)
+        parents_build.exception(timeout=60)
+        return status
     set_fault(folder, "")
     status = programs.build_info(unbuilt, "STATUS")
     unbuilt._build(b"")
