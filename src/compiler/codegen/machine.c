@@ -4,8 +4,10 @@
 #include <string.h>
 
 #include "abi/kernel.h"
+#include "bridge/emitter.h"
 #include "bridge/ir.h"
 #include "bridge/masked_loads.h"
+#include "bridge/optimizer.h"
 #include "compiler/ir/emit.h"
 #include "compiler/ir/module.h"
 #include "compiler/ir/walk.h"
@@ -37,6 +39,8 @@ void machine_initialize(void)
 static struct {
     struct target target;
     LLVMTargetMachineRef machines[LLVMCodeGenLevelAggressive + 1];
+    /* Of optimized objects, as the last one left it. */
+    struct emitter *emitter;
     LLVMTargetDataRef layout;
 } current;
 
@@ -59,7 +63,10 @@ void machine_select(struct pass *pass, const struct target *target)
     current.layout = LLVMCreateTargetData(target_back_end.layout);
     if (memcmp(&current.target, target, sizeof *target) != 0) {
         current.target = *target;
+        bridge_emitter_dispose(current.emitter);
+        current.emitter = NULL;
         for (size_t i = 0; i < ARRAY_LEN(current.machines); i++) {
+            bridge_forget_optimizer(current.machines[i]);
             LLVMDisposeTargetMachine(current.machines[i]);
             current.machines[i] = NULL;
         }
@@ -121,6 +128,19 @@ static void split_long_blocks(LLVMValueRef function)
     }
 }
 
+static bool has_directives(LLVMModuleRef module)
+{
+    size_t assembly_bytes;
+    LLVMGetModuleInlineAsm(module, &assembly_bytes);
+    if (assembly_bytes || LLVMGetNamedMetadataNumOperands(module, "llvm.dbg.cu"))
+        return true;
+    FOR_FUNCTIONS (function, module)
+        FOR_FUNCTION_INSTRUCTIONS (call, function)
+            if (LLVMIsACallInst(call) && LLVMIsAInlineAsm(LLVMGetCalledValue(call)))
+                return true;
+    return false;
+}
+
 struct bytes machine_emit(struct pass *pass, LLVMModuleRef module, LLVMCodeGenFileType type)
 {
     LLVMCodeGenOptLevel level = level_for(pass, module);
@@ -133,11 +153,15 @@ struct bytes machine_emit(struct pass *pass, LLVMModuleRef module, LLVMCodeGenFi
             add_attribute(pass, function, LLVMAttributeFunctionIndex, "noredzone", 0);
     if (level == LLVMCodeGenLevelNone)
         mark_hasty(pass, module);
-    char *message;
-    LLVMMemoryBufferRef buffer;
-    if (!LLVMTargetMachineEmitToMemoryBuffer(machine_at(level), module, type, &message, &buffer))
-        return ir_take_buffer(pass->arena, buffer);
-    PASS_FAIL(pass, "%s", message);
-    LLVMDisposeMessage(message);
-    return (struct bytes){0};
+
+    /* Assembly statements and debug information may leave state behind, so they get a back end of their own. */
+    bool is_ordinary = level == LLVMCodeGenLevelDefault && type == LLVMObjectFile && !has_directives(module);
+    struct emitter *emitter =
+        is_ordinary && current.emitter ? current.emitter : bridge_emitter_create(machine_at(level), type);
+    struct bytes output = ir_take_buffer(pass->arena, bridge_emit(emitter, module));
+    if (is_ordinary)
+        current.emitter = pass->error ? NULL : emitter;
+    if (emitter != current.emitter)
+        bridge_emitter_dispose(emitter);
+    return output;
 }

@@ -1,1 +1,1 @@
-compiler_sources += files('machine.c', 'object.c', 'pipeline.c', '../../bridge/masked_loads.cpp')
+compiler_sources += files('machine.c', 'object.c', 'pipeline.c', '../../bridge/emitter.cpp', '../../bridge/masked_loads.cpp')

@@ -1,7 +1,8 @@
 #include "compiler/ir/pass.h"
 
 #include <llvm-c/Analysis.h>
-#include <llvm-c/Transforms/PassBuilder.h>
+
+#include "bridge/optimizer.h"
 
 void pass_remark(struct pass *pass, LLVMValueRef instruction, const char *format, ...)
 {
@@ -31,10 +32,7 @@ void pass_verify(struct pass *pass, const char *step)
 
 void pass_run_llvm(struct pass *pass, LLVMValueRef function, const char *pipeline)
 {
-    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-    LLVMErrorRef error = function ? LLVMRunPassesOnFunction(function, pipeline, pass->machine, options)
-                                  : LLVMRunPasses(pass->module, pipeline, pass->machine, options);
-    LLVMDisposePassBuilderOptions(options);
+    LLVMErrorRef error = bridge_optimize(pass->machine, pass->module, function, pipeline);
     if (error) {
         char *message = LLVMGetErrorMessage(error);
         PASS_FAIL(pass, "%s", message);
