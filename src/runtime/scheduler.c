@@ -206,7 +206,8 @@ static bool spin(const atomic_uint *word, unsigned value, const atomic_uint *lat
 /* Entered and left with the lock. True if there may be new work, or the latch is open. */
 static bool await_news(const atomic_uint *latch)
 {
-    if (pool.awake > pool.thread_limit)
+    /* A summoned thread may be queued behind a busy one for milliseconds. To make way for it would idle this core. */
+    if (pool.awake - pool.summoned_residents - pool.summoned_borrowed > pool.thread_limit)
         return false;
     unsigned seen = atomic_load(&scheduler.news);
     os_unlock(&pool.lock);
