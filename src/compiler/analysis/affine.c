@@ -154,3 +154,14 @@ struct map affine_analyze(const struct shapes *shapes, LLVMValueRef function)
             note_affine(arena, &affines, instruction, instruction_affine(shapes, &affines, instruction));
     return affines;
 }
+
+LLVMValueRef without_constant_offset(const struct pass *pass, LLVMValueRef pointer, int64_t *offset)
+{
+    *offset = 0;
+    for (struct linear step; LLVMIsAGetElementPtrInst(pointer) && linear_of(pass, pointer, &step) && step.count == 1 &&
+                             step.constant == (int32_t)step.constant;) {
+        *offset += step.constant;
+        pointer = step.terms[0].input;
+    }
+    return pointer;
+}

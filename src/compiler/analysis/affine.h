@@ -26,6 +26,9 @@ struct linear {
 /* False if the value is no such sum. Extensions are not, since their input may wrap. */
 bool linear_of(const struct pass *pass, LLVMValueRef value, struct linear *linear);
 
+/* The address that `pointer` is `*offset` bytes from. */
+LLVMValueRef without_constant_offset(const struct pass *pass, LLVMValueRef pointer, int64_t *offset);
+
 /* The first three stand for their triples. */
 enum affine_id { AFFINE_GLOBAL = 0, AFFINE_GROUP = 3, AFFINE_LOCAL = 6, AFFINE_LINEAR = 9, AFFINE_ID_COUNT };
 

@@ -4,4 +4,4 @@ ir_base = static_library(
     '../../bridge/optimizer.cpp', '../../bridge/retarget.cpp',
     include_directories: source_root, dependencies: llvm_headers)
 ir_sources = files('emit.c', 'module.c', '../../bridge/ir.cpp')
-compiler_sources += ir_sources + files('annotation.c', 'item.c', 'registry.c', 'vectors.c')
+compiler_sources += ir_sources + files('annotation.c', 'item.c', 'prefetch.c', 'registry.c', 'vectors.c')

@@ -52,12 +52,7 @@ static struct access describe(const struct shapes *shapes, LLVMValueRef instruct
     struct access access = {instruction, bridge_may_write_memory(instruction)};
     if (!is_plain_access(instruction))
         return access;
-    access.base = accessed_pointer(instruction);
-    for (struct linear step; LLVMIsAGetElementPtrInst(access.base) && linear_of(shapes->pass, access.base, &step) &&
-                             step.count == 1 && step.constant == (int32_t)step.constant;) {
-        access.offset += step.constant;
-        access.base = step.terms[0].input;
-    }
+    access.base = without_constant_offset(shapes->pass, accessed_pointer(instruction), &access.offset);
     access.object = bridge_underlying_object(access.base);
     access.bytes = (int64_t)LLVMStoreSizeOfType(shapes->pass->layout, accessed_type(instruction));
     access.gains = !LLVMIsAAllocaInst(access.object) && gains_from_merging(shapes, instruction);

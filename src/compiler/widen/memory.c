@@ -1,8 +1,10 @@
 #include "compiler/widen/memory.h"
 
 #include <assert.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "compiler/ir/prefetch.h"
 #include "compiler/ir/walk.h"
 #include "compiler/widen/arithmetic.h"
 #include "compiler/widen/forms.h"
@@ -275,6 +277,25 @@ static struct form emit_access(const struct widener *w, const struct access *acc
     return (struct form){FORM_PARTS, .parts = parts};
 }
 
+static void prefetch_for_lanes(const struct widener *w, const struct access *access, int64_t distance)
+{
+    const struct access_plan *plan = &access->plan;
+    int64_t bytes = (int64_t)LLVMStoreSizeOfType(w->pass->layout, access->type);
+    bool has_base = plan->move == MOVE_CONTIGUOUS || plan->move == MOVE_STRIDED || plan->move == MOVE_PACKED;
+    if (has_base && llabs(plan->stride) < w->pass->unit.cache_line_bytes) {
+        emit_prefetch(w->pass, base_of(w, access), distance + (plan->stride < 0 ? plan->stride * (w->width - 1) : 0),
+                      llabs(plan->stride) * w->width);
+    } else if (has_base) {
+        for (unsigned lane = 0; lane < w->width; lane++)
+            emit_prefetch(w->pass, emit_stepped(w->pass, base_of(w, access), constant_i32(w->pass, lane), plan->stride),
+                          distance, bytes);
+    } else if (plan->move == MOVE_UNROLLED || plan->move == MOVE_PACKED_BY_LANE) {
+        struct lane_reader reader = {0};
+        for (unsigned lane = 0; lane < w->width; lane++)
+            emit_prefetch(w->pass, read_lane(w, &reader, access->pointer, constant_i32(w->pass, lane)), distance, bytes);
+    }
+}
+
 void widen_access(const struct widener *w, LLVMValueRef instruction)
 {
     struct access_site site = site_of(w);
@@ -287,5 +308,7 @@ void widen_access(const struct widener *w, LLVMValueRef instruction)
     else if (access.plan.is_guessed)
         access.plan = (struct access_plan){access.plan.fallback, .word = access.plan.word,
                                            .word_count = access.plan.word_count, .word_bytes = access.plan.word_bytes};
+    if (prefetch_distance(w->pass, instruction))
+        prefetch_for_lanes(w, &access, prefetch_distance(w->pass, instruction));
     set_form(w, instruction, emit_access(w, &access));
 }
