@@ -2,21 +2,52 @@
 
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Pass.h>
+#include <llvm/PassInfo.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Target/TargetMachine.h>
 
 using namespace llvm;
 
-struct emitter {
-    TargetMachine &machine;
-    SmallString<0> output{};
-    raw_svector_ostream stream{output};
-    legacy::PassManager passes{};
+namespace
+{
+
+class SelectivePasses final : public legacy::PassManager
+{
+  public:
+    explicit SelectivePasses(const char *const *omitted) : omitted(omitted)
+    {
+    }
+
+    void add(Pass *pass) override
+    {
+        const PassInfo *info = Pass::lookupPassInfo(pass->getPassID());
+        for (const char *const *name = omitted; info && *name; name++) {
+            if (info->getPassArgument() == *name) {
+                delete pass;
+                return;
+            }
+        }
+        PassManager::add(pass);
+    }
+
+  private:
+    const char *const *omitted;
 };
 
-emitter *bridge_emitter_create(LLVMTargetMachineRef machine, LLVMCodeGenFileType type)
+} // namespace
+
+struct emitter {
+    TargetMachine &machine;
+    const char *const *omitted;
+    SmallString<0> output{};
+    raw_svector_ostream stream{output};
+    SelectivePasses passes{omitted};
+};
+
+emitter *bridge_emitter_create(LLVMTargetMachineRef machine, LLVMCodeGenFileType type, const char *const *omitted)
 {
-    auto *created = new emitter{*reinterpret_cast<TargetMachine *>(machine)};
+    auto *created = new emitter{*reinterpret_cast<TargetMachine *>(machine), omitted};
     if (created->machine.addPassesToEmitFile(created->passes, created->stream, nullptr,
                                              type == LLVMObjectFile ? CodeGenFileType::ObjectFile
                                                                     : CodeGenFileType::AssemblyFile))

@@ -8,8 +8,9 @@ LLVM_C_EXTERN_C_BEGIN
 
 struct emitter;
 
-/* `machine` must outlive the result. */
-struct emitter *bridge_emitter_create(LLVMTargetMachineRef machine, LLVMCodeGenFileType type);
+/* `machine` must outlive the result. `omitted` names passes as `llc -debug-pass=Arguments` does, and ends with NULL. */
+struct emitter *bridge_emitter_create(LLVMTargetMachineRef machine, LLVMCodeGenFileType type,
+                                      const char *const *omitted);
 void bridge_emitter_dispose(struct emitter *emitter);
 
 /* Changes the module. Errors go to the handler of its context. */

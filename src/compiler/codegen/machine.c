@@ -39,8 +39,9 @@ void machine_initialize(void)
 static struct {
     struct target target;
     LLVMTargetMachineRef machines[LLVMCodeGenLevelAggressive + 1];
-    /* Of optimized objects, as the last one left it. */
-    struct emitter *emitter;
+    /* Of optimized objects, as the last one left them. */
+    struct emitter *baseline_emitter;
+    struct emitter *hot_emitter;
     LLVMTargetDataRef layout;
 } current;
 
@@ -63,8 +64,9 @@ void machine_select(struct pass *pass, const struct target *target)
     current.layout = LLVMCreateTargetData(target_back_end.layout);
     if (memcmp(&current.target, target, sizeof *target) != 0) {
         current.target = *target;
-        bridge_emitter_dispose(current.emitter);
-        current.emitter = NULL;
+        bridge_emitter_dispose(current.baseline_emitter);
+        bridge_emitter_dispose(current.hot_emitter);
+        current.baseline_emitter = current.hot_emitter = NULL;
         for (size_t i = 0; i < ARRAY_LEN(current.machines); i++) {
             bridge_forget_optimizer(current.machines[i]);
             LLVMDisposeTargetMachine(current.machines[i]);
@@ -141,6 +143,25 @@ static bool has_directives(LLVMModuleRef module)
     return false;
 }
 
+static struct bytes run_back_end(struct pass *pass, LLVMModuleRef module, LLVMCodeGenOptLevel level,
+                                 LLVMCodeGenFileType type)
+{
+    /* Strength reduction takes a twelfth of a first compile, and gains the benchmark's kernels 1%. */
+    static const char *const left_to_hot_code[] = {"canon-freeze", "loop-reduce", NULL}, *const none[] = {NULL};
+    bool is_hot = tier_of(pass)->is_hot;
+    struct emitter **kept = is_hot ? &current.hot_emitter : &current.baseline_emitter;
+    /* Assembly statements and debug information may leave state behind, so they get a back end of their own. */
+    bool is_ordinary = level == LLVMCodeGenLevelDefault && type == LLVMObjectFile && !has_directives(module);
+    struct emitter *emitter =
+        is_ordinary && *kept ? *kept : bridge_emitter_create(machine_at(level), type, is_hot ? none : left_to_hot_code);
+    struct bytes output = ir_take_buffer(pass->arena, bridge_emit(emitter, module));
+    if (is_ordinary)
+        *kept = pass->error ? NULL : emitter;
+    if (emitter != *kept)
+        bridge_emitter_dispose(emitter);
+    return output;
+}
+
 struct bytes machine_emit(struct pass *pass, LLVMModuleRef module, LLVMCodeGenFileType type)
 {
     LLVMCodeGenOptLevel level = level_for(pass, module);
@@ -153,15 +174,5 @@ struct bytes machine_emit(struct pass *pass, LLVMModuleRef module, LLVMCodeGenFi
             add_attribute(pass, function, LLVMAttributeFunctionIndex, "noredzone", 0);
     if (level == LLVMCodeGenLevelNone)
         mark_hasty(pass, module);
-
-    /* Assembly statements and debug information may leave state behind, so they get a back end of their own. */
-    bool is_ordinary = level == LLVMCodeGenLevelDefault && type == LLVMObjectFile && !has_directives(module);
-    struct emitter *emitter =
-        is_ordinary && current.emitter ? current.emitter : bridge_emitter_create(machine_at(level), type);
-    struct bytes output = ir_take_buffer(pass->arena, bridge_emit(emitter, module));
-    if (is_ordinary)
-        current.emitter = pass->error ? NULL : emitter;
-    if (emitter != current.emitter)
-        bridge_emitter_dispose(emitter);
-    return output;
+    return run_back_end(pass, module, level, type);
 }
