@@ -19,7 +19,8 @@ enum {
     KERNEL_LOCAL_PADDING = 512,
     /* A row that is shorter cannot fill a vector. */
     MIN_VECTOR_ROW = 4,
-    KERNEL_MAX_CANDIDATES = 3,
+    KERNEL_MAX_CANDIDATES = 4,
+    KERNEL_CLOSE_CANDIDATES = 2,
 };
 
 /* What a kernel, or anything it calls, can observe or do. */
@@ -74,7 +75,7 @@ typedef KERNEL_CALL void kernel_entry(const struct kernel_launch *launch, void *
 
 /* What further compiles could bring. */
 struct kernel_prospects {
-    /* Other widths that are worth a try, or 0. The first is the most urgent. */
+    /* Other widths that are worth a try, or 0. The first KERNEL_CLOSE_CANDIDATES were close calls. */
     uint8_t candidate_widths[KERNEL_MAX_CANDIDATES];
     /* A hot variant would hardly be faster. */
     uint8_t is_near_peak;

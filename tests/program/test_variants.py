@@ -141,7 +141,7 @@ def race_widths(folder, rounds):
         harness.run_kernel(built, out, np.int32(rounds), name="k")
         ids = np.arange(len(out), dtype=np.uint64)
         assert (out == np.where(ids % 61, 0, ids * (rounds * (rounds - 1) // 2 % 2**32)).astype(np.uint32)).all()
-        return any(request["candidate"] for request in kernel_requests(folder))
+        return any(request["candidate"] and request["width"] == 1 for request in kernel_requests(folder))
 
     built = build(UNEVEN)
     programs.wait_until(run_once)
@@ -152,8 +152,9 @@ def race_widths(folder, rounds):
 @pytest.mark.parametrize("rounds", [1000, 100000], ids=["whole launches", "slices"])
 def test_a_candidate_width_takes_turns_and_each_work_item_runs_once(tmp_path, rounds):
     with_proxy(functools.partial(race_widths, rounds=rounds), tmp_path)
-    hot, candidate = [request for request in kernel_requests(tmp_path) if request["hot"] or request["candidate"]][:2]
-    assert (hot["width"], candidate["width"], candidate["pinned"]) == (0, 1, hot["pinned"])
+    hot, *candidates = [request for request in kernel_requests(tmp_path) if request["hot"] or request["candidate"]]
+    assert hot["width"] == 0
+    assert (1, hot["pinned"]) in [(candidate["width"], candidate["pinned"]) for candidate in candidates[:2]]
 
 
 @pytest.mark.parametrize(

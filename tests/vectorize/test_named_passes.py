@@ -43,6 +43,11 @@ SHUFFLES = """uchar16 m = as_uchar16(vload4(x, p)), v = m + m;
     for (int i = 0; i < n; i++) v += shuffle(v, %s);
     vstore4(as_int4(v), x, p);"""
 WALK = "for (int2 at = %s; at.x < n; at = at * 2 + 1) out[x] += in[at.y];"
+SEARCH = """int best = p[x], at = 0;
+    for (int i = 0; i < n; i++) { int v = p[%s]; at = v > best ? i : at; best = max(best, v); }
+    out[x] = at;"""
+COLUMN = "float s = 0; for (int i = 0; i < n; i++) if (%s) s += in[i * n + x]; out[x] = s;"
+STAGED = "local float t[16][16]; t[y & 15][me] = in[%s]; barrier(CLK_LOCAL_MEM_FENCE); out[y] = t[me][3];"
 GROUP_16 = ("--local-size", "16,16")
 
 # For each pass: where it fires, where it does not, and the options of both.
@@ -65,6 +70,9 @@ CASES = {
     "split_planes": (RECORDS % "me", RECORDS % "p[x + i]", "--local-size", 64),
     "relax_owned": ("local int t[64]; out[x] = atomic_inc(t + p[x]);", "out[x] = atomic_inc(p + p[x]);"),
     "vectorize_loops": (SERIAL % "s += v", SERIAL % "s += v * s", "--width", 1),
+    "mark_prefetches": (STAGED % "y * n + x", STAGED % "y * n + x * x", *GROUP_16),
+    "step_indices": (COLUMN % "1", COLUMN % "p[i]", "--width", 1),
+    "probe_searches": (SEARCH % "i", SEARCH % "i + at", "--width", 1),
     "settle_picks": (SHUFFLES % "m", SHUFFLES % "(uchar16)3", "--width", 1),
     "split_coordinates": (WALK % "(int2)(x, y)", WALK % "vload2(x, p)"),
     "choose_elements": (TABLE % 4, TABLE % 400, "--width", 8),
@@ -133,6 +141,20 @@ def test_a_shared_address_keeps_its_object_across_a_barrier(tmp_path):
     assert "masked.store" not in after(tmp_path, body, PIPELINE, "--width", 8, "--local-size", 64)
 
 
+@pytest.mark.parametrize(
+    ("body", "distance"),
+    [
+        (STAGED % "y * n + clamp(x - 1, 0, n)", 256),
+        (STAGED % "x * 1000 + y", 64000),
+        (STAGED.replace("t[y &", "for (int i = 0; i < n; i += 16) { t[y &") % "(y + i) * 100 + x" + "}", 6400),
+    ],
+    ids=["next groups", "next columns", "next iteration"],
+)
+def test_a_tile_is_fetched_ahead_along_its_way(tmp_path, body, distance):
+    assert f"!{{i64 {distance}}}" in after(tmp_path, body, up_to("mark_prefetches"), *GROUP_16)
+    assert "call void @llvm.prefetch" in after(tmp_path, body, up_to("widen_regions"), *GROUP_16)
+
+
 def test_a_printer_finds_nothing_in_a_kernel_that_is_cut_up(tmp_path):
     assert "; uniform" not in after(tmp_path, TILE + COPY, [*up_to("split_regions"), "print_shapes"])
 
@@ -155,7 +177,7 @@ def test_the_width_becomes_a_constant(tmp_path):
         (PRODUCT % "i * n + x", "tiles, lanes along dimension 0, 4 rows"),
         (TILE + "out[x] = t[0];", "groups, lanes along dimension 0"),
         (LOCK, "may wait"),
-        ("p[x] = get_sub_group_local_id();", "width 1, runners-up 0 0 0"),
+        ("p[x] = get_sub_group_local_id();", "width 1, runners-up 0 0 0 0"),
     ],
 )
 def test_the_strategy_is_printed(tmp_path, body, strategy):

@@ -34,12 +34,6 @@ static double advance_of_choice(const struct map *advances, LLVMValueRef choice,
     return usual;
 }
 
-static bool is_extremum(LLVMValueRef value)
-{
-    return calls(value, "llvm.smin.") || calls(value, "llvm.smax.") || calls(value, "llvm.umin.") ||
-           calls(value, "llvm.umax.") || calls(value, "llvm.abs.");
-}
-
 static double advance_by_constant(LLVMOpcode opcode, double advance, int64_t constant)
 {
     switch (opcode) {
@@ -71,7 +65,7 @@ static double derive(const struct pass *pass, const struct map *advances, LLVMVa
     if (LLVMIsASExtInst(value) || LLVMIsAZExtInst(value))
         return advance_of(advances, LLVMGetOperand(value, 0));
     /* What comes around a loop has no advance yet, so its phi keeps that of its start. */
-    if (LLVMIsAPHINode(value) || LLVMIsASelectInst(value) || is_extremum(value))
+    if (LLVMIsAPHINode(value) || LLVMIsASelectInst(value) || is_integer_extremum(value) || calls(value, "llvm.abs."))
         return advance_of_choice(advances, value, LLVMIsASelectInst(value) ? 1 : 0);
     int64_t constant;
     if (LLVMIsABinaryOperator(value) && is_constant_integer(LLVMGetOperand(value, 1), &constant))

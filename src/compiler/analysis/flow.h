@@ -61,6 +61,13 @@ static inline bool flow_is_back_edge(const struct block *from, const struct bloc
     return to->index <= from->index;
 }
 
+/* The block that goes back to a loop's header. */
+static inline const struct block *flow_latch(const struct block *header)
+{
+    const struct block *first = header->predecessors.items[0];
+    return flow_is_back_edge(first, header) ? first : header->predecessors.items[1];
+}
+
 /* Whether `above` is `block` or one of its ancestors in the tree. */
 bool flow_is_above(const struct block *above, const struct block *block);
 bool flow_loop_contains(const struct block *header, const struct block *block);

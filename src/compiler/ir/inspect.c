@@ -55,6 +55,14 @@ unsigned input_count(LLVMValueRef instruction)
     return (unsigned)LLVMGetNumOperands(instruction) - (callee_of(instruction) != NULL);
 }
 
+LLVMValueRef incoming_from(LLVMValueRef phi, LLVMBasicBlockRef predecessor)
+{
+    unsigned i = 0;
+    while (LLVMGetIncomingBlock(phi, i) != predecessor)
+        i++;
+    return LLVMGetIncomingValue(phi, i);
+}
+
 bool is_hint(LLVMValueRef instruction)
 {
     return intrinsic_of(instruction) &&
@@ -96,6 +104,12 @@ bool is_integer_division(LLVMValueRef value)
 {
     LLVMOpcode opcode = opcode_of(value);
     return opcode == LLVMUDiv || opcode == LLVMSDiv || opcode == LLVMURem || opcode == LLVMSRem;
+}
+
+bool is_integer_extremum(LLVMValueRef value)
+{
+    return calls(value, "llvm.smin.") || calls(value, "llvm.smax.") || calls(value, "llvm.umin.") ||
+           calls(value, "llvm.umax.");
 }
 
 bool is_greater_than(LLVMIntPredicate predicate)

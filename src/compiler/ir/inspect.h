@@ -21,6 +21,9 @@ bool calls_primitive(LLVMValueRef instruction, const char *name_prefix);
 /* Operands without the callee of a call. */
 unsigned input_count(LLVMValueRef instruction);
 
+/* What a phi takes from one of its predecessors. */
+LLVMValueRef incoming_from(LLVMValueRef phi, LLVMBasicBlockRef predecessor);
+
 /* A call that only informs the optimizer. */
 bool is_hint(LLVMValueRef instruction);
 
@@ -36,6 +39,8 @@ bool is_synchronizing(LLVMValueRef instruction);
 
 /* Or a remainder. */
 bool is_integer_division(LLVMValueRef value);
+/* A minimum or maximum, signed or not. */
+bool is_integer_extremum(LLVMValueRef value);
 /* With or without "or equal", signed or not. */
 bool is_greater_than(LLVMIntPredicate predicate);
 

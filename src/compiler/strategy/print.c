@@ -125,10 +125,10 @@ static bool print_strategy(const struct item *item)
 {
     const struct strategy *strategy = item->strategy;
     const uint8_t *candidates = strategy->prospects.candidate_widths;
-    printf("; %s, lanes along dimension %d%s, %u rows, width %u, runners-up %u %u %u%s%s\n",
+    printf("; %s, lanes along dimension %d%s, %u rows, width %u, runners-up %u %u %u %u%s%s\n",
            strategy->runs_in_tiles ? "tiles" : "groups", strategy->lane_dimension,
            strategy->geometry.is_linear ? " and across rows" : "", strategy->jammed_rows, strategy->width,
-           candidates[0], candidates[1], candidates[2], strategy->runs_columns ? ", down columns" : "",
+           candidates[0], candidates[1], candidates[2], candidates[3], strategy->runs_columns ? ", down columns" : "",
            strategy->may_wait ? ", may wait" : "");
     return false;
 }

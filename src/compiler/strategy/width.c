@@ -13,6 +13,7 @@
 #include "compiler/strategy/strategy.h"
 
 /* The estimate cannot know how evenly lanes finish, how branches are predicted, or what the caches hold. */
+static const double close_ratio = 1.8;
 static const double doubtful_ratio = 2.5;
 static const double hopeless_ratio = 4;
 /* A width that was chosen for its size, at this multiple of a whole register's time, is soon replaced. */
@@ -89,19 +90,30 @@ static uint8_t take_fastest(double *times, unsigned first, unsigned end, double 
     return (uint8_t)(1U << best);
 }
 
-/* The estimate is least sure between whole registers of work-items and a few side by side, so that is tried first. */
+/*
+ * The estimate is least sure in two places. One is between whole registers of work-items and a few side by side. The
+ * other is at twice the width, whose spills a core often hides: that is a tenth faster in a quarter of the benchmark's
+ * kernels.
+ */
 static void name_candidates(struct choice choice, unsigned chosen, uint8_t candidates[KERNEL_MAX_CANDIDATES])
 {
+    const struct choice estimate = choice;
     unsigned native = width_level(native_width(choice.item->pass));
     double time = choice.times[chosen];
     choice.times[chosen] = INFINITY;
+    uint8_t across, doubled = 0;
     if (chosen < native)
-        candidates[0] = take_fastest(choice.times, native, WIDTH_LEVELS, doubtful_ratio * time);
+        across = take_fastest(choice.times, native, WIDTH_LEVELS, doubtful_ratio * time);
     else if (busiest_loop(&choice.cost, chosen)->is_uneven) /* A single lane may be all that has work. */
-        candidates[0] = take_fastest(choice.times, 0, 1, INFINITY);
+        across = take_fastest(choice.times, 0, 1, INFINITY);
     else
-        candidates[0] = take_fastest(choice.times, 0, native, doubtful_ratio * time);
-    for (unsigned i = 1; i < KERNEL_MAX_CANDIDATES; i++)
+        across = take_fastest(choice.times, 0, native, doubtful_ratio * time);
+    if (chosen >= native && chosen + 1 < WIDTH_LEVELS)
+        doubled = take_fastest(choice.times, chosen + 1, chosen + 2, close_ratio * time);
+    bool doubles_first = doubled && (!across || estimate.times[chosen + 1] < estimate.times[width_level(across)]);
+    candidates[0] = doubles_first ? doubled : across;
+    candidates[1] = doubles_first ? across : doubled;
+    for (unsigned i = KERNEL_CLOSE_CANDIDATES; i < KERNEL_MAX_CANDIDATES; i++)
         candidates[i] = take_fastest(choice.times, 0, WIDTH_LEVELS, hopeless_ratio * time);
 }
 

@@ -42,8 +42,7 @@ static bool is_recomputable(LLVMValueRef value)
     LLVMTypeRef type = LLVMTypeOf(value);
     return (is_kind(type, LLVMIntegerTypeKind) || is_kind(type, LLVMPointerTypeKind)) &&
            (LLVMIsABinaryOperator(value) || LLVMIsACastInst(value) || LLVMIsAGetElementPtrInst(value) ||
-            opcode == LLVMICmp || opcode == LLVMSelect || calls(value, "llvm.smin.") || calls(value, "llvm.smax.") ||
-            calls(value, "llvm.umin.") || calls(value, "llvm.umax."));
+            opcode == LLVMICmp || opcode == LLVMSelect || is_integer_extremum(value));
 }
 
 static struct kept *kept_of(struct barriers *barriers, LLVMValueRef value)

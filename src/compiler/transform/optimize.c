@@ -82,6 +82,18 @@ static bool optimize_item(const struct item *item)
     return true;
 }
 
+/* A loop that carries so many vectors has work enough, and the copies of its body would spill one of them. */
+static void keep_crowded_loops_rolled(const struct pass *pass, LLVMValueRef entry)
+{
+    FOR_BLOCKS (block, entry) {
+        unsigned vectors = 0;
+        FOR_PHIS (phi, block)
+            vectors += is_kind(LLVMTypeOf(phi), LLVMVectorTypeKind) ? 1 : 0;
+        if (2 * vectors >= pass->unit.register_count)
+            bridge_mark_loop(LLVMGetBasicBlockTerminator(block), "llvm.loop.unroll.disable");
+    }
+}
+
 /* A work-item that runs alone may have long loops of its own, as kernels that are written for CPUs do. */
 static void vectorize_within_items(struct pass *pass, LLVMValueRef entry)
 {
@@ -90,6 +102,7 @@ static void vectorize_within_items(struct pass *pass, LLVMValueRef entry)
         LLVMSetMetadata(LLVMGetBasicBlockTerminator(block), marks, NULL);
     pass_run_llvm(pass, entry, "loop-mssa(simple-loop-unswitch<nontrivial>),simplifycfg," COMBINE);
     pass_run_llvm(pass, entry, "loop-vectorize," COMBINE ",simplifycfg,slp-vectorizer,vector-combine," COMBINE);
+    keep_crowded_loops_rolled(pass, entry);
     /* What stays scalar, such as a running sum, may be little more than its counter and its branch. */
     pass_run_llvm(pass, entry, "loop-unroll<O2;runtime;partial;no-peeling;no-upperbound>,simplifycfg");
 }

@@ -87,7 +87,7 @@ static bool mark_prefetches(const struct item *item)
 {
     const struct pass *pass = item->pass;
     const struct strategy *strategy = item->strategy;
-    if (!strategy->tier->is_hot || !strategy->geometry.local_size[0] || pass->variant.checks ||
+    if (!strategy->tier->is_hot || strategy->width == 1 || !strategy->geometry.local_size[0] || pass->variant.checks ||
         !has_barriers(item->function) || !item_shapes(item))
         return false;
     const struct flow *flow = item_shapes(item)->flow;

@@ -292,7 +292,8 @@ static void prefetch_for_lanes(const struct widener *w, const struct access *acc
     } else if (plan->move == MOVE_UNROLLED || plan->move == MOVE_PACKED_BY_LANE) {
         struct lane_reader reader = {0};
         for (unsigned lane = 0; lane < w->width; lane++)
-            emit_prefetch(w->pass, read_lane(w, &reader, access->pointer, constant_i32(w->pass, lane)), distance, bytes);
+            emit_prefetch(w->pass, read_lane(w, &reader, access->pointer, constant_i32(w->pass, lane)), distance,
+                          bytes);
     }
 }
 

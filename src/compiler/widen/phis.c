@@ -55,14 +55,6 @@ void clear_phis(const struct widener *w, const struct block *block)
     }
 }
 
-static LLVMValueRef incoming_value(LLVMValueRef phi, const struct block *from)
-{
-    unsigned i = 0;
-    while (LLVMGetIncomingBlock(phi, i) != from->ir)
-        i++;
-    return LLVMGetIncomingValue(phi, i);
-}
-
 static void assign_slot(const struct widener *w, LLVMValueRef slot, LLVMValueRef value, LLVMValueRef mask)
 {
     LLVMBuildStore(w->builder,
@@ -74,7 +66,7 @@ void assign_phis(const struct widener *w, const struct block *from, const struct
 {
     bool blends = w->mask && !convergence_of(w->shapes, to).on_arrival;
     FOR_PHIS (phi, to->ir) {
-        LLVMValueRef value = incoming_value(phi, from);
+        LLVMValueRef value = incoming_from(phi, from->ir);
         if (LLVMIsUndef(value) && blends)
             continue;
         const struct phi_slots *slots = slots_of(w, phi);

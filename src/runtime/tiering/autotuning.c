@@ -4,9 +4,9 @@
 #include "runtime/tiering/trial.h"
 
 enum {
-    /* The compiler names a first candidate only where its costs were close, so that one is tried early. The later ones
-     * are long shots, and wait until the kernel has run long enough to repay their compiles. */
-    FIRST_CANDIDATE_NS = 5 * 1000 * 1000,
+    /* Close calls are tried early. The later candidates are long shots, and wait until the kernel has run long enough
+     * to repay their compiles. */
+    CLOSE_CANDIDATE_NS = 5 * 1000 * 1000,
     RUN_TIME_PER_COMPILE_TIME = 8,
     LATER_CANDIDATE_NS = 1000 * 1000 * 1000,
     /* A turn is a whole launch, unless that is longer than this for each thread. */
@@ -15,7 +15,7 @@ enum {
 };
 
 /* The share of the time that a candidate saves, on average. */
-static const double first_candidate_gain = 0.2;
+static const double close_candidate_gain = 0.2;
 static const double later_candidate_gain = 0.1;
 
 #define OUTCOME_NOTE "outcome"
@@ -120,6 +120,11 @@ static void admit_candidate(void *state, const struct variant_code *candidate, u
     os_unlock(&autotuning->lock);
 }
 
+static bool is_close_call(const struct autotuning *autotuning)
+{
+    return autotuning->candidates_tried < KERNEL_CLOSE_CANDIDATES;
+}
+
 /* The width to compile now, or 0. */
 static uint8_t next_candidate(const struct tuned_launch *launch)
 {
@@ -128,9 +133,8 @@ static uint8_t next_candidate(const struct tuned_launch *launch)
     while (autotuning->candidates_tried < KERNEL_MAX_CANDIDATES && !widths[autotuning->candidates_tried])
         autotuning->candidates_tried++;
     autotuning->is_over = autotuning->candidates_tried >= KERNEL_MAX_CANDIDATES;
-    uint64_t due_ns = autotuning->candidates_tried
-                          ? LATER_CANDIDATE_NS + RUN_TIME_PER_COMPILE_TIME * autotuning->compile_ns
-                          : FIRST_CANDIDATE_NS;
+    uint64_t due_ns = (is_close_call(autotuning) ? CLOSE_CANDIDATE_NS : LATER_CANDIDATE_NS) +
+                      RUN_TIME_PER_COMPILE_TIME * autotuning->compile_ns;
     if (autotuning->is_over || autotuning->work_ns < due_ns || launch->kernel->work_ns < launch->kernel->patience_ns)
         return 0;
     return widths[autotuning->candidates_tried];
@@ -152,7 +156,7 @@ void autotuning_record(const struct tuned_launch *launch, const struct variant_c
     } else if (challenger && (chosen == challenger || chosen == incumbent_of(launch))) {
         add_turn(launch, chosen, (double)work_ns / items);
     }
-    double gain = autotuning->candidates_tried ? later_candidate_gain : first_candidate_gain;
+    double gain = is_close_call(autotuning) ? close_candidate_gain : later_candidate_gain;
     os_unlock(&autotuning->lock);
     if (width && !background_compile((struct errand){launch->kernel, candidate_of(&launch->hot->variant, width),
                                                      launch->hot, gain, admit_candidate, autotuning})) {

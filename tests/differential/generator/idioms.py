@@ -196,3 +196,37 @@ def probable_stride_of_stores(k):
     k.emit(f"int {at} = {k.at.signed};", f"for (int t = 0; t < {positive(k)}; t++) {at} += {at} / {row} % 2 + t % 2;")
     with k.block(f"if ({k.pick(1, condition(k, 0))})"):
         k.emit(f"{k.buffer('out', type_name)}[{at}] = {value(k, type_name)};")
+
+
+@kind(3)
+def search(k):
+    """A long loop that rarely changes its state, and some that change more, look elsewhere or end sooner."""
+    type_name, i, best, where = k.pick("int", "uint", "long", "uchar"), *map(k.fresh, ["i", "best", "where"])
+    array, end = k.input(type_name), k.number("int", "length", 32, 33, 34, 65, 66, 100)
+    step, start = k.pick(1, 1, 1, 2), k.pick(0, 1, f"{index(k, 0).signed} % 5")
+    k.emit(f"{type_name} {best} = {array}[0];", f"int {where} = 0;")
+    with k.block(f"for ({k.pick('int', 'uint', 'long')} {i} = {start}; {i} < {end}; {i} += {step})"):
+        k.emit(f"{type_name} found = {array}[{k.pick(i, i, i, f'{end} - {i}', f'{i} + {where} % 2')}];")
+        with k.block(f"if (found {k.pick('>', '<', '>=', '!=')} {best})"):
+            k.emit(f"{best} = found;", k.pick(*[f"{where} = {i};"] * 4, f"{where}++;", f"{where} = {i}; break;"))
+    absorb(k, type_name, best)
+    absorb(k, "int", where)
+
+
+@kind(3)
+def wrapping_counter(k):
+    """An index that is small only because its parts wrap, in a loop that may skip the access while it is not."""
+    type_name, t, at = favourite_type(k), k.fresh("t"), k.fresh("at")
+    array, step = k.input(type_name), k.number("uint", "step", 2**31 + 1, 2**31 + 3)
+    start = k.pick(uniform(k), index(k, 0))
+    with k.block(f"for (uint {t} = 0, {at} = {start} + 40; {t} < {positive(k)}; {t}++, {at} -= {k.pick(1, 3)})"):
+        guard, place = k.pick(
+            ("1", at),
+            ("1", f"{at} + 2 * {t} * {step}"),
+            ("1", f"(int)({at} + {t} * {positive(k)})"),
+            ("1", f"{at} + {t} * {t}"),
+            (f"{t} % 2 == 0", f"{at} + {t} * {step}"),
+            (f"{t} % 2 == 1", f"{at} + ({t} + 1) * {step}"),
+        )
+        with k.block(f"if ({guard})"):
+            absorb(k, type_name, f"{array}[{place}]")
