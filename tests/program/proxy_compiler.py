@@ -18,7 +18,7 @@ from pathlib import Path
 CHANNEL = 3
 KINDS = ("source", "spirv", "bitcode", "link", "kernel", "data")
 VARIANT = struct.Struct("<I2H3I4HI19Q")
-DISJOINT, HOT, CANDIDATE = 4, 8, 64
+DISJOINT, HOT, CANDIDATE, GENERAL = 4, 8, 64, 512
 
 
 def environment(folder, compiler):
@@ -48,6 +48,7 @@ def describe(message):
         request.update(
             hot=flags & (HOT | CANDIDATE) == HOT,
             candidate=bool(flags & CANDIDATE),
+            general=bool(flags & GENERAL),
             disjoint=bool(flags & DISJOINT),
             width=width,
             local=[x, y, z],
@@ -71,7 +72,7 @@ def inject(fault, request, library):
         os._exit(7)
     elif fault == "hang":
         time.sleep(60)
-    elif fault == "spin" or (fault == "spin when hot" and request.get("hot")):
+    elif fault == "spin" or (fault.startswith("spin when ") and request.get(fault.split()[-1])):
         while True:
             pass
     elif fault == "nonsense":
@@ -90,6 +91,8 @@ def main(folder, compiler):
         message = receive(library)
         request = describe(message)
         fault = folder / "fault"
+        if request.get("general"):
+            (folder / "general began").touch()
         inject(fault.read_text() if fault.exists() else "", request, library)
         ours.sendall(message)
         reply = receive(ours)

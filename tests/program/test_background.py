@@ -43,6 +43,24 @@ def test_a_kernel_that_is_created_gets_code_for_every_size_before_its_launch(tmp
     assert [request["local"] for request in kernel_requests(tmp_path)] == [[0, 0, 0]]
 
 
+def run_beside_an_unused_kernel(folder):
+    unused, built = build("kernel void a() {} kernel void b() {}"), build(SPIN)
+    spin(built, 1000, 5)
+    set_fault(folder, "spin when general")
+    (folder / "general began").unlink(missing_ok=True)
+    kernel = cl.Kernel(unused, "a")
+    programs.wait_until((folder / "general began").exists)
+    while not any(request["hot"] for request in kernel_requests(folder)):
+        spin(built, 1000, 5)
+    set_fault(folder, "")
+    cl.enqueue_nd_range_kernel(harness.queue(), kernel, (1,), None).wait()
+    assert harness.build_log(unused) == ""
+
+
+def test_a_kernel_that_was_never_launched_makes_way_for_a_hot_one(tmp_path):
+    with_proxy(run_beside_an_unused_kernel, tmp_path, WEFTCL_THREADS=1)
+
+
 def save_binary(_folder, source):
     return programs.binary_of(build(source))
 

@@ -98,8 +98,10 @@ static double reward_of(const struct job *job)
     const struct errand *errand = &job->errand;
     if (!errand->rival)
         return first_code_reward;
+    const struct kernel_needs *rival = &errand->rival->needs;
+    bool doubles = errand->variant.width == 2 * rival->width;
     double whole_ns =
-        (double)variant_compile_ns(errand->kernel, errand->rival) * fmax(1, errand->rival->needs.prospects.growth);
+        (double)variant_compile_ns(errand->kernel, errand->rival) * fmax(doubles ? 2 : 1, rival->prospects.growth);
     return errand->gain * (double)(errand->kernel->work_ns + EXPECTED_EXTRA_WORK_NS) /
            fmax(whole_ns - (double)job->compile_ns, least_share_left * whole_ns);
 }
@@ -110,24 +112,37 @@ static bool is_permitted(const struct job *job)
            allowance_permits(&background.allowance, job->is_running, job->errand.gain >= BACKGROUND_URGENT_GAIN);
 }
 
-/* The current job also goes on for the sake of one that waits behind it. */
-static bool is_wanted(const struct job *current)
+/* The first code of a kernel that nobody has launched may never be needed, so it must not hold up one that runs. */
+static bool displaces(const struct job *job, const struct job *current)
 {
-    bool is_wanted = current->is_awaited || is_permitted(current);
-    lock_jobs();
-    for (const struct job *job = background.waiting; job && !is_wanted; job = job->next)
-        is_wanted = is_permitted(job);
-    unlock_jobs();
-    return is_wanted;
+    return job->errand.rival && !current->errand.rival && background.allowance.price > 0 &&
+           reward_of(job) > reward_of(current);
 }
 
-static void set_running(struct job *job, bool is_running)
+/* The current job also goes on for the sake of one that waits behind it. */
+static enum pace pace_of(const struct job *current)
+{
+    if (current->is_awaited)
+        return PACE_RUN;
+    enum pace pace = is_permitted(current) ? PACE_RUN : PACE_PAUSE;
+    lock_jobs();
+    for (const struct job *job = background.waiting; job && pace != PACE_ABANDON; job = job->next)
+        if (is_permitted(job))
+            pace = displaces(job, current) ? PACE_ABANDON : PACE_RUN;
+    unlock_jobs();
+    return pace;
+}
+
+static void account(struct job *job)
 {
     uint64_t before_ns = background.allowance.updated_ns;
     allowance_update(&background.allowance, read_usage(), job->is_running);
     if (job->is_running)
         job->compile_ns += background.allowance.updated_ns - before_ns;
-    is_running = is_running && is_wanted(job);
+}
+
+static void set_running(struct job *job, bool is_running)
+{
     if (is_running && !job->is_running)
         pool_occupy();
     if (!is_running && job->is_running)
@@ -135,12 +150,14 @@ static void set_running(struct job *job, bool is_running)
     job->is_running = is_running;
 }
 
-static bool may_go_on(void *state)
+static enum pace decide_pace(void *state)
 {
     struct job *job = state;
     note_progress(job);
-    set_running(job, true);
-    return job->is_running;
+    account(job);
+    enum pace pace = pace_of(job);
+    set_running(job, pace == PACE_RUN);
+    return pace;
 }
 
 static void finish(struct job *job, const struct variant_code *code)
@@ -184,9 +201,10 @@ static struct job *take_job(void)
 
 static void run_job(struct job *job)
 {
-    may_go_on(job);
+    decide_pace(job);
     const struct variant_code *code =
-        variant_compile(job->errand.kernel, &job->errand.variant, &(struct pacer){may_go_on, job});
+        variant_compile(job->errand.kernel, &job->errand.variant, &(struct pacer){decide_pace, job});
+    account(job);
     set_running(job, false);
     lock_jobs();
     background.current = NULL;

@@ -228,6 +228,7 @@ struct watch {
     const struct pacer *pacer;
     uint64_t first_cpu_ns;
     uint64_t last_cpu_ns;
+    bool is_abandoned;
 };
 
 /* In processor time, so that a build does not fail just because the machine is busy. */
@@ -249,7 +250,11 @@ static enum os_transfer await_first_byte(struct compiler *compiler, uint8_t *byt
         uint64_t cpu_ns = os_process_cpu_ns(&compiler->process);
         stalled_ns = cpu_ns == watch->last_cpu_ns && !is_paused ? stalled_ns + wait_ns : 0;
         watch->last_cpu_ns = cpu_ns;
-        if (watch->pacer && watch->pacer->may_go_on(watch->pacer->state) == is_paused) {
+        enum pace pace = watch->pacer ? watch->pacer->decide(watch->pacer->state) : PACE_RUN;
+        watch->is_abandoned = pace == PACE_ABANDON;
+        if (watch->is_abandoned)
+            break;
+        if ((pace == PACE_PAUSE) != is_paused) {
             is_paused = !is_paused;
             os_process_pause(&compiler->process, is_paused);
         }
@@ -297,7 +302,9 @@ static void exchange(struct compiler *compiler, struct bytes message, const stru
     lock_pool();
     stop(compiler, how, sizeof how);
     unlock_pool();
-    if (result == OS_CLOSED)
+    if (watch.is_abandoned)
+        response_fail(response, "the compile was abandoned");
+    else if (result == OS_CLOSED)
         response_fail(response, "the compiler %s %s before it answered", settings.compiler_path, how);
     else if (result == OS_TIMED_OUT && !is_overdue(&watch))
         response_fail(response, "the compiler is stuck: it made no progress and was killed");
@@ -305,6 +312,7 @@ static void exchange(struct compiler *compiler, struct bytes message, const stru
         response_fail(response,
                       "the compiler timed out after %llu s of processor time (WEFTCL_BUILD_TIMEOUT) and was killed",
                       (unsigned long long)settings.build_timeout_s);
+    response->is_abandoned = watch.is_abandoned;
 }
 
 static void ask(struct compiler *compiler, struct request request, const struct portable_ir *program,

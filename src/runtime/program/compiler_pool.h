@@ -9,9 +9,11 @@ struct portable_ir {
     struct digest digest;
 };
 
-/* Holds a compiler back. `may_go_on` is asked every few milliseconds, and the compiler is paused while it says no. */
+enum pace { PACE_RUN, PACE_PAUSE, PACE_ABANDON };
+
+/* Holds a compiler back. It is asked every few milliseconds. */
 struct pacer {
-    bool (*may_go_on)(void *state);
+    enum pace (*decide)(void *state);
     void *state;
 };
 

@@ -11,6 +11,7 @@ struct response {
     void *storage;
     bool is_compiled;  /* by a compiler just now, and not read from the cache or a binary */
     bool lacks_memory; /* it failed because an allocation of this process did */
+    bool is_abandoned; /* it failed because its pacer gave it up */
 };
 
 /* Takes over `storage`, which holds `message`. A malformed message gives false and leaves the response empty. */

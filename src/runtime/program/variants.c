@@ -147,7 +147,7 @@ const struct variant_code *variant_compile(struct compiled_kernel *kernel, const
     struct request request = request_for(kernel, variant);
     struct response response;
     compile_to_object(request, &module->ir, pacer, &response);
-    if (!response.reply.succeeded && may_fall_back(kernel, variant)) {
+    if (!response.reply.succeeded && !response.is_abandoned && may_fall_back(kernel, variant)) {
         module_log(module, "%swarning: kernel %s could not be vectorized; retrying at width 1\n", response.reply.log,
                    name);
         log_note("kernel %s could not be vectorized; retrying at width 1: %.*s", name,
@@ -160,7 +160,7 @@ const struct variant_code *variant_compile(struct compiled_kernel *kernel, const
     const struct variant_code *code = NULL;
     if (response.reply.succeeded)
         code = variant_load(kernel, variant, response.reply.content);
-    else
+    else if (!response.is_abandoned)
         module_log(module, "%s%s kernel %s\n", response.reply.log,
                    variant->flags & VARIANT_HOT ? "warning: cannot specialize" : "error: cannot compile", name);
     response_free(&response);
