@@ -24,9 +24,9 @@ def scheduled_rounds() -> Job:
     for step, word in enumerate(order.ravel()):
         left, right = (24, 25) if step % 2 else (16, 20)
         a += b + words[word]
-        d = (d ^ a) << left | (d ^ a) >> 32 - left
+        d[:] = (d ^ a) << left | (d ^ a) >> 32 - left
         c += d
-        b = (b ^ c) << right | (b ^ c) >> 32 - right
+        b[:] = (b ^ c) << right | (b ^ c) >> 32 - right
     return Job(source, a ^ b ^ c ^ d, [words, order, rounds], (n,), (64,))
 
 

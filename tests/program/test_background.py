@@ -44,7 +44,7 @@ def test_a_kernel_that_is_created_gets_code_for_every_size_before_its_launch(tmp
 
 
 def run_beside_an_unused_kernel(folder):
-    unused, built = build("kernel void a() {} kernel void b() {}"), build(SPIN)
+    unused, built = build("kernel void a() {} kernel void b() {} kernel void c() {}"), build(SPIN)
     spin(built, 1000, 5)
     set_fault(folder, "spin when general")
     (folder / "general began").unlink(missing_ok=True)
