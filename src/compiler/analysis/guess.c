@@ -42,23 +42,16 @@ bool guessed_stride(const struct shapes *shapes, LLVMValueRef value, int64_t *st
     return guess.exists;
 }
 
-static unsigned guess_kind(const struct pass *pass)
-{
-    return LLVMGetMDKindIDInContext(pass->context, GUESS_METADATA, strlen(GUESS_METADATA));
-}
-
 void record_guess(const struct pass *pass, LLVMValueRef load, int64_t stride)
 {
-    LLVMMetadataRef value = LLVMValueAsMetadata(constant_i64(pass, stride));
-    LLVMSetMetadata(load, guess_kind(pass),
-                    LLVMMetadataAsValue(pass->context, LLVMMDNodeInContext2(pass->context, &value, 1)));
+    set_number_mark(pass, load, GUESS_METADATA, stride);
 }
 
 static struct guess guess_load(const struct shapes *shapes, LLVMValueRef load)
 {
-    LLVMValueRef record = LLVMGetMetadata(load, guess_kind(shapes->pass));
-    if (record)
-        return steps_by(LLVMConstIntGetSExtValue(LLVMGetOperand(record, 0)));
+    int64_t recorded;
+    if (number_mark(shapes->pass, load, GUESS_METADATA, &recorded))
+        return steps_by(recorded);
     struct guess address = guess_of(shapes, accessed_pointer(load));
     return address.exists && !address.stride && is_plain_access(load) ? address : none;
 }

@@ -290,6 +290,26 @@ bool has_string_attribute(LLVMValueRef function, unsigned index, const char *nam
     return LLVMGetStringAttributeAtIndex(function, index, name, (unsigned)strlen(name)) != NULL;
 }
 
+static unsigned metadata_kind(const struct pass *pass, const char *name)
+{
+    return LLVMGetMDKindIDInContext(pass->context, name, (unsigned)strlen(name));
+}
+
+void set_number_mark(const struct pass *pass, LLVMValueRef instruction, const char *name, int64_t number)
+{
+    LLVMMetadataRef value = LLVMValueAsMetadata(constant_i64(pass, number));
+    LLVMSetMetadata(instruction, metadata_kind(pass, name),
+                    LLVMMetadataAsValue(pass->context, LLVMMDNodeInContext2(pass->context, &value, 1)));
+}
+
+bool number_mark(const struct pass *pass, LLVMValueRef instruction, const char *name, int64_t *number)
+{
+    LLVMValueRef mark = LLVMGetMetadata(instruction, metadata_kind(pass, name));
+    if (mark)
+        *number = LLVMConstIntGetSExtValue(LLVMGetOperand(mark, 0));
+    return mark;
+}
+
 void replace_instruction(LLVMValueRef instruction, LLVMValueRef value)
 {
     if (LLVMGetFirstUse(instruction))

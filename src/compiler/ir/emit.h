@@ -86,6 +86,10 @@ void set_string_attribute(const struct pass *pass, LLVMValueRef function, unsign
 const char *string_attribute(const struct pass *pass, LLVMValueRef function, unsigned index, const char *name);
 bool has_string_attribute(LLVMValueRef function, unsigned index, const char *name);
 
+/* A number that an instruction carries as metadata. The second is false if it has none of that name. */
+void set_number_mark(const struct pass *pass, LLVMValueRef instruction, const char *name, int64_t number);
+bool number_mark(const struct pass *pass, LLVMValueRef instruction, const char *name, int64_t *number);
+
 /* Replaces the uses of an instruction, if any, and erases it. */
 void replace_instruction(LLVMValueRef instruction, LLVMValueRef value);
 

@@ -1,27 +1,18 @@
 #include "compiler/ir/prefetch.h"
 
-#include <string.h>
-
 #include "compiler/ir/emit.h"
 
 #define DISTANCE_METADATA "weft.prefetch"
 
-static unsigned distance_kind(const struct pass *pass)
-{
-    return LLVMGetMDKindIDInContext(pass->context, DISTANCE_METADATA, strlen(DISTANCE_METADATA));
-}
-
 void set_prefetch_distance(const struct pass *pass, LLVMValueRef access, int64_t bytes)
 {
-    LLVMMetadataRef value = LLVMValueAsMetadata(constant_i64(pass, bytes));
-    LLVMSetMetadata(access, distance_kind(pass),
-                    LLVMMetadataAsValue(pass->context, LLVMMDNodeInContext2(pass->context, &value, 1)));
+    set_number_mark(pass, access, DISTANCE_METADATA, bytes);
 }
 
 int64_t prefetch_distance(const struct pass *pass, LLVMValueRef access)
 {
-    LLVMValueRef mark = LLVMGetMetadata(access, distance_kind(pass));
-    return mark ? LLVMConstIntGetSExtValue(LLVMGetOperand(mark, 0)) : 0;
+    int64_t bytes;
+    return number_mark(pass, access, DISTANCE_METADATA, &bytes) ? bytes : 0;
 }
 
 void emit_prefetch(const struct pass *pass, LLVMValueRef pointer, int64_t offset, int64_t bytes)
