@@ -1,7 +1,5 @@
 """SPV_INTEL_function_pointers."""
 
-import signal
-
 import numpy as np
 import pytest
 from spirv_text import build, module
@@ -39,16 +37,22 @@ def test_a_function_may_call_itself_through_a_pointer():
 @pytest.mark.parametrize(
     ("choice", "value", "message"),
     [
-        (OF_ANOTHER_TYPE, 0, "points to a function of this program and type"),
-        (NEST, 10**6, "its recursion fits the stack"),
+        (OF_ANOTHER_TYPE, 0, "it points to no function of this program and type"),
+        (NEST, 10**6, "its recursion is too deep for the stack"),
     ],
 )
-def test_a_call_that_cannot_be_made_is_a_failed_assertion(choice, value, message):
-    code = f"""if True:
-        import resource, test_spirv_function_pointers as tests
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        tests.called([0, {choice}], [0, {value}])"""
-    result = harness.run_python(code, check=False)
-    assert result.returncode == -signal.SIGABRT
-    assert "call through a pointer: global id: [1,0,0]" in result.stderr
-    assert message in result.stderr
+def test_a_call_that_cannot_be_made_fails_the_launch_and_the_host_lives(choice, value, message, capfd):
+    cl = harness.opencl()
+    program = build(module("function_pointers"))
+    pointers = np.zeros(2, np.uint64)
+    harness.run_kernel(program, np.array([DOUBLE, choice], np.uint32), pointers, name="choose")
+    queue = cl.CommandQueue(harness.context())
+    buffers = [
+        cl.Buffer(harness.context(), cl.mem_flags.COPY_HOST_PTR, hostbuf=array)
+        for array in (np.array([0, value], np.uint32), pointers)
+    ]
+    event = cl.Kernel(program, "call")(queue, (2,), None, *buffers)
+    queue.finish()
+    assert event.command_execution_status == cl.status_code.OUT_OF_RESOURCES
+    assert f"work-item [1,0,0] cannot call through a pointer: {message}" in capfd.readouterr().err
+    assert called([DOUBLE], [4], program) == [8]

@@ -33,4 +33,9 @@ typedef KERNEL_CALL void host_assert_function(const struct kernel_launch *launch
                                               const char *file, int32_t line, const char *function,
                                               const uint64_t ids[6]);
 
+/* Makes the launch fail, since the work-item with this global id cannot make a call through a pointer. */
+#define HOST_REFUSE_CALL_SYMBOL "__weft_host_refuse_call"
+typedef KERNEL_CALL void host_refuse_call_function(const struct kernel_launch *launch, const char *cause, uint64_t x,
+                                                   uint64_t y, uint64_t z);
+
 #endif

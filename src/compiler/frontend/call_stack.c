@@ -298,7 +298,7 @@ static LLVMValueRef add_loop(struct machine *machine, uint64_t top_limit)
         LLVMBuildICmp(builder, LLVMIntULE, emit_read_slot(pass, top), constant_i64(pass, (int64_t)top_limit), "");
     LLVMBuildCondBr(builder, fits, dispatch, overflow);
     LLVMPositionBuilderAtEnd(builder, overflow);
-    emit_failed_call(pass, "its recursion fits the stack");
+    emit_failed_call(pass, "its recursion is too deep for the stack");
     continue_in(pass, done);
     LLVMBuildRetVoid(builder);
     LLVMPositionBuilderAtEnd(builder, latch);

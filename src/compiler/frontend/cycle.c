@@ -29,19 +29,14 @@ static LLVMValueRef text_constant(struct pass *pass, const char *text)
     return variable;
 }
 
-void emit_failed_call(struct pass *pass, const char *expectation)
+void emit_failed_call(struct pass *pass, const char *cause)
 {
-    enum { TEXTS = 4, DIMENSIONS = 3 };
-    LLVMValueRef arguments[TEXTS + 2 * DIMENSIONS] = {text_constant(pass, expectation), text_constant(pass, "weftcl"),
-                                                      constant_i32(pass, 0),
-                                                      text_constant(pass, "call through a pointer")};
-    for (int i = 0; i < DIMENSIONS; i++) {
-        LLVMValueRef dimension = constant_i32(pass, i);
-        arguments[TEXTS + i] = ir_call(pass, "cl.get_global_id.uint", integer_type(pass, 64), &dimension, 1);
-        arguments[TEXTS + DIMENSIONS + i] =
-            ir_call(pass, "cl.get_local_id.uint", integer_type(pass, 64), &dimension, 1);
+    LLVMValueRef arguments[4] = {text_constant(pass, cause)};
+    for (int d = 0; d < 3; d++) {
+        LLVMValueRef dimension = constant_i32(pass, d);
+        arguments[1 + d] = ir_call(pass, "cl.get_global_id.uint", integer_type(pass, 64), &dimension, 1);
     }
-    ir_call(pass, "__devicelib_assert_fail", LLVMVoidTypeInContext(pass->context), arguments, ARRAY_LEN(arguments));
+    ir_call(pass, "__refuse_call", LLVMVoidTypeInContext(pass->context), arguments, ARRAY_LEN(arguments));
 }
 
 void emit_function_end(struct pass *pass, LLVMValueRef value)
@@ -138,7 +133,7 @@ static LLVMValueRef add_failing_function(struct pass *pass, LLVMValueRef model)
     LLVMSetFunctionCallConv(function, LLVMGetFunctionCallConv(model));
     LLVMPositionBuilderAtEnd(pass->builder, LLVMAppendBasicBlockInContext(pass->context, function, ""));
     LLVMSetCurrentDebugLocation2(pass->builder, NULL);
-    emit_failed_call(pass, "it is not recursive");
+    emit_failed_call(pass, "the call is recursive");
     emit_function_end(pass, NULL);
     return function;
 }

@@ -22,8 +22,8 @@ LLVMValueRef cycle_callee(const struct cycle *cycle, LLVMValueRef instruction);
 /* Gives each function a body that runs the whole cycle in one loop, with frames on a private stack. */
 void cycle_run_on_stack(const struct cycle *cycle);
 
-/* As a failed `assert` does, this ends the work-item, says which it was, and aborts the process after the launch. */
-void emit_failed_call(struct pass *pass, const char *expectation);
+/* Ends the work-item, and makes the launch fail. */
+void emit_failed_call(struct pass *pass, const char *cause);
 
 /* Returns `value`, which is ignored if the current function has no result. If it is NULL, the result is undefined. */
 void emit_function_end(struct pass *pass, LLVMValueRef value);

@@ -105,7 +105,7 @@ static LLVMValueRef chooser_of(struct lowering *lowering, LLVMTypeRef type)
     LLVMBasicBlockRef entry = LLVMAppendBasicBlockInContext(pass->context, chooser, "");
     LLVMBasicBlockRef unknown = LLVMAppendBasicBlockInContext(pass->context, chooser, "");
     LLVMPositionBuilderAtEnd(pass->builder, unknown);
-    emit_failed_call(pass, "it points to a function of this program and type");
+    emit_failed_call(pass, "it points to no function of this program and type");
     emit_function_end(pass, NULL);
     LLVMPositionBuilderAtEnd(pass->builder, entry);
     LLVMValueRef choice = LLVMBuildSwitch(pass->builder, LLVMGetLastParam(chooser), unknown, 0);

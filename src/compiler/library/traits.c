@@ -32,6 +32,7 @@ static const struct primitive {
     {"lane_", IN_SUB_GROUP},
     {"lanes_", IN_SUB_GROUP},
     {"host_assert_fail", KERNEL_SEES_GROUPS},
+    {"host_refuse_call"},
     {"host_is_concurrent"},
     {"host_wait_for_groups", IN_GROUP | KERNEL_SYNCHRONIZES},
     {"host_load_pixel"},

@@ -38,6 +38,7 @@ struct run {
     struct task *task; /* NULL unless the kernel enqueues or was enqueued by one */
     atomic_bool assertion_failed;
     atomic_bool barrier_refused;
+    _Atomic(const char *) call_refusal;
     struct check_run check;
 };
 
@@ -74,6 +75,15 @@ void host_assert_fail(const struct kernel_launch *launch, const char *expression
             "%s:%" PRId32 ": %s: global id: [%" PRIu64 ",%" PRIu64 ",%" PRIu64 "], local id: [%" PRIu64 ",%" PRIu64
             ",%" PRIu64 "] Assertion `%s` failed.\n",
             file, line, function, ids[0], ids[1], ids[2], ids[3], ids[4], ids[5], expression);
+}
+
+/* A program that waits with clFinish() never looks at the event, so standard error is told too. */
+void host_refuse_call(const struct kernel_launch *launch, const char *cause, uint64_t x, uint64_t y, uint64_t z)
+{
+    struct run *run = launch->host;
+    if (!atomic_exchange(&run->call_refusal, cause))
+        fprintf(stderr, "weftcl: work-item [%" PRIu64 ",%" PRIu64 ",%" PRIu64 "] cannot call through a pointer: %s\n",
+                x, y, z, cause);
 }
 
 void launch_refuse_barrier(const struct kernel_launch *launch)
@@ -190,6 +200,9 @@ static cl_int run_code(const struct launch *launch, const struct variant_code *h
         return fail(CL_INVALID_OPERATION,
                     "kernel %s has a device barrier, which needs one work-group or a concurrent dispatch",
                     launch->kernel->description->name);
+    if (run.call_refusal)
+        return fail(CL_OUT_OF_RESOURCES, "kernel %s cannot call through a pointer: %s",
+                    launch->kernel->description->name, run.call_refusal);
     return verdict;
 }
 

@@ -12,6 +12,7 @@ cl_int launch_run_task(const struct command *command, cl_device_id device, struc
 struct task *launch_task(const struct kernel_launch *launch);
 
 host_assert_function host_assert_fail;
+host_refuse_call_function host_refuse_call;
 /* Makes a running launch fail: it has reached a device barrier at which its groups cannot meet. */
 void launch_refuse_barrier(const struct kernel_launch *launch);
 

@@ -12,6 +12,7 @@
 static const struct host_symbol symbols[] = {
     HOST_SYMBOL(HOST_PRINTF_SYMBOL, host_printf),
     HOST_SYMBOL(HOST_ASSERT_SYMBOL, host_assert_fail),
+    HOST_SYMBOL(HOST_REFUSE_CALL_SYMBOL, host_refuse_call),
     {NULL, NULL},
 };
 
