@@ -35,8 +35,12 @@ unsigned bridge_describe_blocks(LLVMValueRef function, bool with_trip_counts, br
     for (BasicBlock *block : ReversePostOrderTraversal<Function *>(&f)) {
         const DomTreeNode *dominator = dominators.getNode(block)->getIDom();
         const Loop *loop = loops.getLoopFor(block);
-        blocks[count++] = {wrap(block), dominator ? wrap(dominator->getBlock()) : nullptr, header_of(loop),
-                           loop ? header_of(loop->getParentLoop()) : nullptr, 0};
+        blocks[count++] = {wrap(block),
+                           dominator ? wrap(dominator->getBlock()) : nullptr,
+                           header_of(loop),
+                           loop ? header_of(loop->getParentLoop()) : nullptr,
+                           0,
+                           0};
     }
     if (with_trip_counts && !loops.empty()) {
         const TargetLibraryInfoImpl library_facts(f.getParent()->getTargetTriple());
@@ -44,8 +48,11 @@ unsigned bridge_describe_blocks(LLVMValueRef function, bool with_trip_counts, br
         AssumptionCache assumptions(f);
         ScalarEvolution evolution(f, library, assumptions, dominators, loops);
         for (bridge_block &block : MutableArrayRef(blocks, count))
-            if (block.block == block.loop_header)
-                block.trip_count = evolution.getSmallConstantTripCount(loops.getLoopFor(unwrap(block.block)));
+            if (block.block == block.loop_header) {
+                const Loop *loop = loops.getLoopFor(unwrap(block.block));
+                block.trip_count = evolution.getSmallConstantTripCount(loop);
+                block.max_trip_count = evolution.getSmallConstantMaxTripCount(loop);
+            }
     }
     return count;
 }

@@ -15,6 +15,7 @@ struct bridge_block {
     LLVMBasicBlockRef loop_header;  /* of the innermost loop */
     LLVMBasicBlockRef outer_header; /* for a header: that of the loop around its own */
     unsigned trip_count;            /* for a header, if asked for and constant */
+    unsigned max_trip_count;        /* likewise */
 };
 
 /* Lists the reachable blocks in reverse post-order and returns their number. */

@@ -48,6 +48,8 @@ enum item_parameter {
 #define ITEM_OWNED_ATTRIBUTE "weft.owned"
 /* Of a region: the numbers of those that may follow it, each with a space before. */
 #define ITEM_SUCCESSORS_ATTRIBUTE "weft.successors"
+/* Of a region that only decides how the group goes on, which one work-item can do for all. */
+#define ITEM_STEERS_ATTRIBUTE "weft.steers"
 
 /* What a pass over the work-item function is given. */
 struct item {

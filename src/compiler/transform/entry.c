@@ -229,14 +229,15 @@ static void run_region(struct entry *e, unsigned number)
     LLVMValueRef row_length =
         e->item->strategy->geometry.is_linear ? emit_group_items(pass, v + ITEM_LOCAL_SIZE) : v[ITEM_LOCAL_SIZE];
     bool runs_columns = e->item->strategy->runs_columns;
+    bool only_steers =
+        has_string_attribute(find_region(pass, number), LLVMAttributeFunctionIndex, ITEM_STEERS_ATTRIBUTE);
     const int order[] = {2, runs_columns ? 0 : 1, runs_columns ? 1 : 0};
     const unsigned steps[] = {e->item->strategy->width, e->item->strategy->jammed_rows, 1};
     struct counted_loop loops[3];
     for (int i = 0; i < 3; i++) {
         int d = order[i];
-        LLVMValueRef limit = !d                                      ? row_length
-                             : e->item->strategy->geometry.is_linear ? constant_i32(pass, 1)
-                                                                     : v[ITEM_LOCAL_SIZE + d];
+        bool runs_once = only_steers || (d && e->item->strategy->geometry.is_linear);
+        LLVMValueRef limit = runs_once ? constant_i32(pass, 1) : d ? v[ITEM_LOCAL_SIZE + d] : row_length;
         loops[i] = begin_counted_loop(pass, limit, steps[d]);
         set_id(e, d, loops[i].counter);
     }

@@ -6,7 +6,8 @@
  * Once one work-item fails it, all later ones do, and all that they would do is note the next region once more.
  *
  * Needs:  the regions of a kernel with barriers, for one work-item.
- * Leaves: them canonical, and a function weft.idle.N beside each that has such a test.
+ * Leaves: them canonical, and a function weft.idle.N beside each that has such a test. One in which no work-item has
+ *         anything to do is marked.
  */
 #include <llvm-c/DebugInfo.h>
 
@@ -119,14 +120,14 @@ static bool does_work(LLVMBasicBlockRef block)
     return false;
 }
 
-static bool leads_to_work(const struct finder *f, LLVMBasicBlockRef block, struct map *seen)
+static bool leads_to_work(const struct pass *pass, LLVMBasicBlockRef block, struct map *seen)
 {
     if (map_get(seen, block))
         return false;
-    map_put(f->pass->arena, seen, block, block);
+    map_put(pass->arena, seen, block, block);
     LLVMValueRef terminator = LLVMGetBasicBlockTerminator(block);
     for (unsigned i = 0; i < LLVMGetNumSuccessors(terminator); i++)
-        if (leads_to_work(f, LLVMGetSuccessor(terminator, i), seen))
+        if (leads_to_work(pass, LLVMGetSuccessor(terminator, i), seen))
             return true;
     return does_work(block);
 }
@@ -161,6 +162,10 @@ static LLVMValueRef begin_test(const struct pass *pass, LLVMValueRef region, uns
 static bool add_idle_test(const struct item *item, unsigned number)
 {
     LLVMValueRef region = find_region(item->pass, number);
+    if (!leads_to_work(item->pass, LLVMGetEntryBasicBlock(region), &(struct map){0})) {
+        add_string_attribute(item->pass, region, LLVMAttributeFunctionIndex, ITEM_STEERS_ATTRIBUTE);
+        return true;
+    }
     LLVMValueRef first_branch = LLVMGetBasicBlockTerminator(LLVMGetEntryBasicBlock(region));
     if (LLVMGetNumSuccessors(first_branch) != 2 || does_work(LLVMGetEntryBasicBlock(region)))
         return false;
@@ -175,8 +180,8 @@ static bool add_idle_test(const struct item *item, unsigned number)
         LLVMValueRef branch = LLVMIsABranchInst(LLVMGetBasicBlockTerminator(block));
         if (!branch || !LLVMIsConditional(branch))
             break;
-        bool works_if_true = leads_to_work(&f, LLVMGetSuccessor(branch, 0), &(struct map){0});
-        if (works_if_true && leads_to_work(&f, LLVMGetSuccessor(branch, 1), &(struct map){0}))
+        bool works_if_true = leads_to_work(item->pass, LLVMGetSuccessor(branch, 0), &(struct map){0});
+        if (works_if_true && leads_to_work(item->pass, LLVMGetSuccessor(branch, 1), &(struct map){0}))
             break;
         add_tests(&f, LLVMGetCondition(branch), !works_if_true);
         block = LLVMGetSuccessor(branch, works_if_true ? 0 : 1);

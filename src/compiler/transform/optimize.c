@@ -18,7 +18,10 @@
 #include "compiler/transform/canonical.h"
 #include "compiler/transform/inline.h"
 #include "compiler/transform/item.h"
+#include "compiler/transform/ladders.h"
 #include "compiler/transform/unroll.h"
+
+enum { MAX_ADDRESS_DEPTH = 5 };
 
 /* Private variables that were never set must be given a value before any other pass sees that. */
 static void promote_variables_and_run(const struct item *item, const char *pipeline)
@@ -38,10 +41,16 @@ static void simplify_and_unroll(const struct item *item)
     struct pass *pass = item->pass;
     promote_variables_and_run(item, "lower-expect,early-cse,simplifycfg," COMBINE
                                     ",simplifycfg,loop-mssa(loop-rotate,licm),loop-simplify");
-    if (mark_loops_to_unroll(item)) {
-        pass_run_llvm(pass, item->function, "loop(loop-deletion,loop-unroll-full)");
-        promote_variables_and_run(item, "early-cse<memssa>," COMBINE ",simplifycfg,loop-mssa(licm)");
+    struct unrolling unrolling = mark_loops_to_unroll(item);
+    if (!unrolling.has_loops)
+        return;
+    pass_run_llvm(pass, item->function, "loop(loop-deletion,loop-unroll-full)");
+    if (unrolling.leaves_ladders) {
+        pass_run_llvm(pass, item->function, "instsimplify,simplifycfg");
+        flatten_ladders(item);
+        pass_run_llvm(pass, item->function, "simplifycfg,dce");
     }
+    promote_variables_and_run(item, "early-cse<memssa>," COMBINE ",simplifycfg,loop-mssa(licm)");
 }
 
 void optimize_callee(const struct item *callee)
@@ -82,16 +91,33 @@ static bool optimize_item(const struct item *item)
     return true;
 }
 
-/* A loop that carries so many vectors has work enough, and the copies of its body would spill one of them. */
-static void keep_crowded_loops_rolled(const struct pass *pass, LLVMValueRef entry)
+static bool follows_load(LLVMValueRef value, LLVMBasicBlockRef block, unsigned depth)
 {
-    FOR_BLOCKS (block, entry) {
-        unsigned vectors = 0;
-        FOR_PHIS (phi, block)
-            vectors += is_kind(LLVMTypeOf(phi), LLVMVectorTypeKind) ? 1 : 0;
-        if (2 * vectors >= pass->unit.register_count)
-            bridge_mark_loop(LLVMGetBasicBlockTerminator(block), "llvm.loop.unroll.disable");
+    if (!depth || !LLVMIsAInstruction(value) || LLVMIsAPHINode(value) || LLVMGetInstructionParent(value) != block)
+        return false;
+    for (unsigned i = 0; i < input_count(value); i++)
+        if (follows_load(LLVMGetOperand(value, i), block, depth - 1))
+            return true;
+    return LLVMIsALoadInst(value);
+}
+
+/*
+ * Unrolling saves a loop's counter and branch, and costs a second loop for the rest. That is no gain for one that
+ * branches or waits for loaded addresses, and one that carries many vectors would spill them.
+ */
+static bool gains_from_unrolling(const struct pass *pass, LLVMBasicBlockRef latch)
+{
+    LLVMValueRef branch = LLVMGetBasicBlockTerminator(latch);
+    bool is_whole_loop = false;
+    for (unsigned i = 0; i < LLVMGetNumSuccessors(branch); i++)
+        is_whole_loop |= LLVMGetSuccessor(branch, i) == latch;
+    unsigned vectors = 0;
+    FOR_INSTRUCTIONS (instruction, latch) {
+        vectors += LLVMIsAPHINode(instruction) && is_kind(LLVMTypeOf(instruction), LLVMVectorTypeKind) ? 1 : 0;
+        if (LLVMIsALoadInst(instruction) && follows_load(accessed_pointer(instruction), latch, MAX_ADDRESS_DEPTH))
+            return false;
     }
+    return is_whole_loop && 2 * vectors < pass->unit.register_count;
 }
 
 /* A work-item that runs alone may have long loops of its own, as kernels that are written for CPUs do. */
@@ -102,7 +128,9 @@ static void vectorize_within_items(struct pass *pass, LLVMValueRef entry)
         LLVMSetMetadata(LLVMGetBasicBlockTerminator(block), marks, NULL);
     pass_run_llvm(pass, entry, "loop-mssa(simple-loop-unswitch<nontrivial>),simplifycfg," COMBINE);
     pass_run_llvm(pass, entry, "loop-vectorize," COMBINE ",simplifycfg,slp-vectorizer,vector-combine," COMBINE);
-    keep_crowded_loops_rolled(pass, entry);
+    FOR_BLOCKS (block, entry)
+        if (!gains_from_unrolling(pass, block))
+            bridge_mark_loop(LLVMGetBasicBlockTerminator(block), "llvm.loop.unroll.disable");
     /* What stays scalar, such as a running sum, may be little more than its counter and its branch. */
     pass_run_llvm(pass, entry, "loop-unroll<O2;runtime;partial;no-peeling;no-upperbound>,simplifycfg");
 }

@@ -17,6 +17,7 @@
 #include "compiler/ir/registry.h"
 #include "compiler/ir/walk.h"
 #include "compiler/strategy/strategy.h"
+#include "compiler/transform/barrier_loops.h"
 #include "compiler/transform/canonical.h"
 #include "compiler/transform/live_values.h"
 
@@ -115,39 +116,6 @@ static void analyze(struct cutter *cutter)
                                               true, is_stable_load, cutter});
 }
 
-/* The end of an inner loop that is also the end of an outer one has no work to keep apart. */
-static bool only_steers(const struct block *block)
-{
-    FOR_INSTRUCTIONS (instruction, block->ir)
-        if (calls_primitive(instruction, "barrier") || accessed_pointer(instruction))
-            return calls_primitive(instruction, "barrier");
-    return !block->children.count;
-}
-
-/*
- * What follows a loop with barriers would be part of the loop's last region, and be tested for by each vector in each
- * iteration. A barrier of our own at the exit leaves that choice to the group.
- */
-static void close_barrier_loops(const struct barriers *barriers)
-{
-    const struct pass *pass = barriers->item->pass;
-    LLVMValueRef barrier = NULL;
-    FOR_FUNCTION_INSTRUCTIONS (instruction, barriers->item->function)
-        barrier = calls_primitive(instruction, "barrier") ? instruction : barrier;
-    FOR_FLOW_BLOCKS (block, barriers->flow) {
-        if (!block->has_barrier || !convergence_of(barriers->in_group, block).with_entry)
-            continue;
-        /* These would each be one more value to keep. */
-        FOR_PHIS (phi, block->loop_exit->ir)
-            if (LLVMCountIncoming(phi) == 1)
-                replace_instruction(phi, LLVMGetIncomingValue(phi, 0));
-        if (!only_steers(block->loop_exit)) {
-            position_at_start(pass, block->loop_exit->ir);
-            emit_copy(pass, barrier, NULL);
-        }
-    }
-}
-
 static void find_barriers(struct cutter *cutter)
 {
     struct barriers *barriers = &cutter->barriers;
@@ -230,7 +198,7 @@ static void cut_at_barriers(struct cutter *cutter)
     analyze(cutter);
     if (pass->error)
         return;
-    close_barrier_loops(barriers);
+    frame_barrier_loops(item, barriers->in_group);
     isolate_barriers(item);
     analyze(cutter);
     find_barriers(cutter);

@@ -9,6 +9,8 @@ enum {
     /* A private array up to this size may end up in registers. */
     MAX_REGISTER_ARRAY_BYTES = 1024,
     MAX_INDEX_DEPTH = 8,
+    /* Of a loop that may end early. Unrolled, it does the work of all its iterations. */
+    MAX_UNCERTAIN_TRIPS = 16,
     /* What a call that has not been inlined yet counts for. */
     CALL_SIZE = 40,
 };
@@ -22,7 +24,10 @@ struct loop_facts {
 
 struct unroller {
     struct pass *pass;
+    struct map headers;
     struct map counted_headers;
+    /* Some of those have only a bound on their trips. */
+    bool counts_uncertain_loops;
     /* Private arrays that no unrolling gets into registers. */
     struct map arrays_in_memory;
 };
@@ -33,10 +38,13 @@ static bool is_countable(const struct unroller *unroller, LLVMValueRef value, un
     if (!LLVMIsAInstruction(value))
         return LLVMIsConstant(value);
     bool is_counter = LLVMIsAPHINode(value) && map_get(&unroller->counted_headers, LLVMGetInstructionParent(value));
+    /* Such as the counter with which a loop was left, which is another constant on each way out. */
+    bool is_choice = unroller->counts_uncertain_loops && LLVMIsAPHINode(value) &&
+                     !map_get(&unroller->headers, LLVMGetInstructionParent(value));
     /* A counter's step leads back to the counter. */
     if (!depth)
         return true;
-    if (!is_counter && !LLVMIsABinaryOperator(value) && !LLVMIsACastInst(value))
+    if (!is_counter && !is_choice && !LLVMIsABinaryOperator(value) && !LLVMIsACastInst(value))
         return false;
     for (unsigned i = 0; i < input_count(value); i++)
         if (!is_countable(unroller, LLVMGetOperand(value, i), depth - 1))
@@ -91,14 +99,19 @@ static struct loop_facts *facts_of(struct pass *pass, struct map *loops, LLVMBas
     return loop;
 }
 
-static bool should_unroll(const struct item *item, const struct loop_facts *loop, unsigned trips)
+static unsigned most_trips(const struct bridge_block *header)
+{
+    return header->trip_count ? header->trip_count : header->max_trip_count;
+}
+
+static bool should_unroll(const struct item *item, const struct loop_facts *loop, const struct bridge_block *header)
 {
     uint64_t limit = item->strategy->tier->unrolled_size;
-    if (loop->is_complex)
+    if (loop->is_complex || !header->trip_count)
         limit = 0;
     if (loop->indexes_private_array)
         limit = item->strategy->tier->unrolled_size_for_registers;
-    return trips && loop->size * trips <= limit;
+    return loop->size * most_trips(header) <= limit;
 }
 
 /* From the inner loops outwards. Only the loops to unroll stay counted. Returns whether any other was. */
@@ -118,45 +131,54 @@ static bool choose_loops(const struct item *item, struct unroller *unroller, con
         if (block->block != block->loop_header)
             continue;
         bool is_counted = map_get(&unroller->counted_headers, block->block);
-        bool unrolls = is_counted && should_unroll(item, loop, block->trip_count);
+        bool unrolls = is_counted && should_unroll(item, loop, block);
         if (is_counted && !unrolls) {
             map_put(pass->arena, &unroller->counted_headers, block->block, NULL);
             gives_up = true;
         }
         if (block->outer_header) {
             struct loop_facts *outer = facts_of(pass, &loops, block->outer_header);
-            outer->size += loop->size * (unrolls ? block->trip_count : 1);
+            outer->size += loop->size * (unrolls ? most_trips(block) : 1);
             outer->is_complex |= loop->is_complex || !unrolls;
         }
     }
     return gives_up;
 }
 
-bool mark_loops_to_unroll(const struct item *item)
+struct unrolling mark_loops_to_unroll(const struct item *item)
 {
     struct pass *pass = item->pass;
     struct bridge_block *blocks = ARENA_NEW(pass->arena, struct bridge_block, LLVMCountBasicBlocks(item->function));
     struct unroller unroller = {pass};
     unsigned count = bridge_describe_blocks(item->function, true, blocks);
-    for (unsigned i = 0; i < count; i++)
-        if (blocks[i].trip_count && blocks[i].trip_count <= MAX_REGISTER_ARRAY_BYTES)
-            map_put(pass->arena, &unroller.counted_headers, blocks[i].block, &blocks[i]);
+    unsigned max_uncertain_trips = item->strategy->tier->is_hot ? MAX_UNCERTAIN_TRIPS : 0;
+    for (struct bridge_block *block = blocks; block < blocks + count; block++) {
+        if (block->block != block->loop_header)
+            continue;
+        map_put(pass->arena, &unroller.headers, block->block, block);
+        if (most_trips(block) &&
+            most_trips(block) <= (block->trip_count ? MAX_REGISTER_ARRAY_BYTES : max_uncertain_trips)) {
+            map_put(pass->arena, &unroller.counted_headers, block->block, block);
+            unroller.counts_uncertain_loops |= !block->trip_count;
+        }
+    }
     /* One loop that stays keeps its arrays in memory, and then the others would be unrolled in vain. */
     if (choose_loops(item, &unroller, blocks, count))
         choose_loops(item, &unroller, blocks, count);
 
     struct map passed = {0};
-    bool has_loops = false;
+    struct unrolling unrolling = {0};
     for (unsigned i = count; i--;) {
         LLVMBasicBlockRef block = blocks[i].block;
         map_put(pass->arena, &passed, block, block);
         if (block != blocks[i].loop_header)
             continue;
-        has_loops = true;
         bool unrolls = map_get(&unroller.counted_headers, block);
+        unrolling.has_loops = true;
+        unrolling.leaves_ladders |= unrolls && !blocks[i].trip_count;
         FOR_USES (use, LLVMBasicBlockAsValue(block))
             if (map_get(&passed, LLVMGetInstructionParent(LLVMGetUser(use))))
                 bridge_mark_loop(LLVMGetUser(use), unrolls ? "llvm.loop.unroll.full" : "llvm.loop.disable_nonforced");
     }
-    return has_loops;
+    return unrolling;
 }

@@ -4,7 +4,13 @@
 
 #include "compiler/ir/item.h"
 
-/* Marks each loop as one to unroll or to leave to the author's pragma. Returns whether there are any. */
-bool mark_loops_to_unroll(const struct item *item);
+struct unrolling {
+    bool has_loops;
+    /* A loop that may end early is among them; see ladders.h. */
+    bool leaves_ladders;
+};
+
+/* Marks each loop as one to unroll or to leave to the author's pragma. */
+struct unrolling mark_loops_to_unroll(const struct item *item);
 
 #endif

@@ -44,6 +44,30 @@ def private_array(k):
     sink(k, type_name, place(k, name + shape))
 
 
+@kind(25, "arrays")
+def insertion(k):
+    """A loop over a private array that may end early. Some steps do what must not happen once it has ended."""
+    name, j, new, steps = map(k.fresh, ["sorted", "j", "new", "steps"])
+    type_name, count = k.pick("int", "int", "uint", "uchar", "short", "long"), k.pick(2, 3, 4, 5, 9, 16, 17, 18)
+    array, output = k.input(type_name), new_output(k, type_name, count)
+    k.emit(f"{type_name} {name}[{count}] = {{{value(k, type_name, 0)}}};", f"int {steps} = 0;")
+    with k.block(f"for (int e = 1; e < {k.pick(count, count, f'{uniform(k)} % {count} + 1')}; e++)"):
+        k.emit(f"{type_name} {new} = {array}[{index(k, 0)} + e];", f"int {j} = {k.pick('e', 'e', count - 1, 0)};")
+        head, moved = k.pick(
+            *[(f"for (; {j} > 0 && {name}[{j} - 1] > {new}; {j}--)", f"{name}[{j}] = {name}[{j} - 1];")] * 3,
+            (f"for (; {j} < {count - 1} && {name}[{j} + 1] < {new}; {j}++)", f"{name}[{j}] = {name}[{j} + 1];"),
+            (f"for (; {j} < {count - 1} && {name}[{j}] != 0; {j}++)", f"{new} ^= {name}[{j}];"),
+        )
+        with k.block(head):
+            risky = [f"{steps} += 100 / ((uchar){new} | 1);", f"{steps} += {array}[{j}];", f"{output.slot(k, j)} += 1;"]
+            risky += [f"{name}[{steps} & 1] += 1;", f"if ({condition(k, 0)}) break;"]
+            k.emit(moved, k.pick("", "", f"{steps}++;", f"{steps} = {steps} * 3 + {j};", k.pick(*risky)))
+        k.emit(k.pick(*[f"{name}[{j}] = {new};"] * 3, f"{name}[{j}] += {new};", f"if ({j}) {name}[{j} - 1] = {new};"))
+    for e in k.random.sample(range(count), min(count, 3)):
+        absorb(k, type_name, f"{name}[{e}]")
+    absorb(k, "int", steps)
+
+
 @kind(4, "arrays")
 def constant_table(k):
     name, type_name, count = k.fresh("table"), k.pick("int", "uchar", "short", "ulong"), k.pick(3, 4, 8, 16, 19)

@@ -85,6 +85,32 @@ def scan(k):
     absorb(k, type_name, f"{name}[lid]")
 
 
+@kind(12, "local", converged=True)
+def loop_that_ends_in_a_barrier(k):
+    """The barrier may move to the loop's start, unless what follows it, such as the test, reads what it guards."""
+    name, t, u = filled_array(k, "int"), k.fresh("t"), k.fresh("u")
+    other, is_nested = f"{name}[(lid + {t} + 1) % members]", k.chance(0.4)
+    count = k.pick(positive(k), positive(k), uniform(k), f"({name}[0] & 3) + 1")
+    head, tail = k.pick(
+        (f"for (; {t} < {count}; {t}++)", "}"),
+        ("do", f"}} while (++{t} < {count});"),
+        ("while (1)", "}"),
+    )
+    k.emit(f"int {t} = 0;")
+    with k.block(head, tail, diverges=False):
+        with k.block(f"for (int {u} = {t}; {u} >= 0; {u} -= 2)" if is_nested else "", diverges=False):
+            k.emit(f"int seen = {other};", BARRIER)
+            if head == "while (1)" and not is_nested:
+                k.emit(f"if ({t}++ >= {positive(k)}) break;")
+            k.emit(f"if ({k.pick(1, 1, condition(k, 0))}) {name}[lid] += seen * 3 + 1;", BARRIER)
+        if k.chance(0.3):
+            absorb(k, "int", other)
+        if head == "while (1)" and is_nested:
+            k.emit(f"if (++{t} >= {count}) break;")
+    absorb(k, "int", other)
+    k.emit(BARRIER)
+
+
 @kind(10, "local", converged=True)
 def tiles_of_records(k):
     """A local array of vectors that may be split into planes, unless some access straddles its records."""
