@@ -41,6 +41,8 @@ enum {
     /* Both stay clear of 2^31, so that small offsets and the lanes past the end of a row overflow no `int`. */
     VARIANT_NARROW_ID_LIMIT = 0x7e000000,
     VARIANT_SMALL_OBJECT_BYTES = 0x7e000000,
+    /* With small objects, so many bytes can be read from where an SVM or USM argument points. */
+    VARIANT_READABLE_BYTES = 128,
     VARIANT_MAX_PINNED = 8,
 };
 

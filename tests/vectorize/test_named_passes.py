@@ -25,6 +25,13 @@ def after(tmp_path, body, passes, *options, promise=HOT, target="haswell"):
     return run_program("weftcl-compiler", scalar, "--passes", ",".join(passes), *options).stdout
 
 
+def made_by_passes(ir):
+    """The kernel itself stays in the module as it was."""
+    functions = re.findall(r"(?ms)^define [^\n]*@weft\.(?:item|region).*?^}", ir)
+    assert functions
+    return "".join(functions)
+
+
 def up_to(name):
     return PIPELINE[: PIPELINE.index(name) + 1]
 
@@ -241,7 +248,7 @@ def test_a_probable_stride_is_tested_before_it_is_gathered(tmp_path, index, move
 
 def test_the_last_active_lane_is_frozen_before_it_indexes_a_vector(tmp_path):
     """It is poison under an empty mask, and LLVM moves its use out of the loop and so above the test of the mask."""
-    body = "for (int i = 0; i < n; i++) out[x + i] = p[x] < 8 ? ((global short *)in)[p[x]] : 0;"
+    body = "for (int i = 0; i < n; i++) out[x + i] = p[x] < 8 ? ((global short *)(in + n))[p[x]] : 0;"
     ir = after(tmp_path, body, PIPELINE, "--width", 16)
     indices = re.findall(r"extractelement <\d+ x i\d+> %[\w.]+, i\d+ (%[\w.]+)", ir)
     assert indices and all(f"{index} = freeze" in ir for index in indices)
@@ -256,3 +263,21 @@ def test_a_loop_is_unrolled_for_an_array_only_if_all_loops_over_it_are(tmp_path,
     item = after(tmp_path, body, up_to("optimize_item")).partition("@weft.item(")[2].partition("\n}")[0]
     assert ("alloca" not in item) == copy_is_unrolled
     assert (item.count("load float") >= 64) == copy_is_unrolled
+
+
+@pytest.mark.parametrize(("count", "is_in_registers"), [(9, True), (40, False)])
+def test_an_array_stays_in_registers_through_a_short_loop_that_may_end_early(tmp_path, count, is_in_registers):
+    body = f"""float v[{count}];
+        for (int i = 0; i < {count}; i++) {{
+            float next = in[i * n + x];
+            int j = i;
+            for (; j > 0 && v[j - 1] > next; j--) v[j] = v[j - 1];
+            v[j] = next;
+        }}
+        out[x] = v[4];"""
+    assert ("alloca" not in made_by_passes(after(tmp_path, body, up_to("optimize_item")))) == is_in_registers
+
+
+def test_a_loop_that_ends_in_a_barrier_has_its_work_in_one_region(tmp_path):
+    body = TILE + "for (int i = 0; i < n; i++) { t[me] = t[me] * 1.5f + in[i]; barrier(1); } out[x] = t[63 - me];"
+    assert made_by_passes(after(tmp_path, body, up_to("split_regions"))).count("1.500000e+00") == 1

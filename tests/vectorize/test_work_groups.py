@@ -145,6 +145,30 @@ def masked_accesses_at_the_edges_of_a_page():
         np.testing.assert_array_equal(out, expected)
 
 
+def gathers_from_pointers_without_a_first_element():
+    """Inactive lanes would like to read element 0, which here is absent, or lies in a page that cannot be read."""
+    cl, page = harness.opencl(), mmap.PAGESIZE
+    source = """kernel void k(global int *at, global const char *last, global const int *absent, long address) {
+        int i = get_global_id(0), index = at[i], sum = 0;
+        if (index < 0) sum += ((global const int *)(last + 1))[index];
+        if (index > 100) sum += absent[index];
+        if (index % 3 == -1) sum += absent[address / 4 + index];
+        at[i] = sum;
+    }"""
+    memory = np.frombuffer(mmap.mmap(-1, 2 * page), np.int32)
+    assert ctypes.CDLL(None).mprotect(ctypes.c_void_p(memory.ctypes.data + page), page, 0) == 0
+    shared = cl.fsvm_empty(harness.context(), 1 << 20, np.int32)
+    for array in (memory[: page // 4], shared):
+        array[-50:] = np.arange(50)
+        end = array.ctypes.data + array.nbytes
+        pointer = cl.SVM(np.ctypeslib.as_array(ctypes.cast(end - 1, ctypes.POINTER(ctypes.c_uint8)), (1,)))
+        indices = np.arange(64, dtype=np.int32) * 7 % 64 - 40
+        at = indices.copy()
+        run_kernel(source, at, pointer, None, np.int64(end))
+        expected = np.where(indices < 0, 50 + indices, 0) + np.where(np.fmod(indices, 3) == -1, 50 + indices, 0)
+        np.testing.assert_array_equal(at, expected)
+
+
 def overflow_in_an_idle_first_lane():
     source = """kernel void k(global long *out, int low) {
         int i = get_global_id(0);
@@ -175,6 +199,7 @@ def run_cases():
     shared_value_that_outlives_a_loop_with_its_test_on_top()
     partners_by_xor()
     masked_accesses_at_the_edges_of_a_page()
+    gathers_from_pointers_without_a_first_element()
     overflow_in_an_idle_first_lane()
     quotient_used_under_two_masks()
     return harness.device().platform.name

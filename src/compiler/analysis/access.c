@@ -19,6 +19,7 @@ enum {
     /* Users of an address that are searched for an earlier store. */
     MAX_TRIED_CLAIMS = 32,
     MIN_GUESSED_WIDTH = 4,
+    CACHE_WAYS = 8,
 };
 
 static bool steps_in_elements(const struct pass *pass, LLVMValueRef pointer, int64_t size, struct map *seen)
@@ -129,6 +130,38 @@ static bool is_compaction(const struct shapes *shapes, LLVMValueRef store, const
            is_uniform(shapes, accessed_pointer(count)) && is_constant_integer(LLVMGetOperand(count, 1), &step) &&
            step == 1 && LLVMGetInstructionParent(count) == LLVMGetInstructionParent(store) &&
            (shapes->pass->variant.flags & VARIANT_SMALL_OBJECTS);
+}
+
+/*
+ * Whether an address is a field of `array[index]`, or `array[i][j]`, and can be read with 0 for each index. A buffer
+ * that an active lane reads has a first element. An SVM pointer may lie anywhere, but its allocation is padded.
+ */
+static bool may_read_first(const struct shapes *shapes, LLVMValueRef load)
+{
+    const struct pass *pass = shapes->pass;
+    LLVMValueRef pointer = accessed_pointer(load);
+    uint64_t field = 0, element_bytes = 0;
+    unsigned indices = 0;
+    for (; LLVMIsAGetElementPtrInst(pointer); pointer = LLVMGetOperand(pointer, 0)) {
+        for (unsigned i = 1; i < input_count(pointer); i++) {
+            struct address_term term = address_term(pass, pointer, i);
+            int64_t count = 1;
+            if (!term.index || is_constant_integer(term.index, &count)) {
+                field += (uint64_t)count * (uint64_t)term.scale;
+                continue;
+            }
+            /* An index of 64 bits may be a whole address, and the array null. */
+            if (is_uniform(shapes, term.index) || !(LLVMIsASExtInst(term.index) || LLVMIsAZExtInst(term.index)))
+                return false;
+            element_bytes = (uint64_t)term.scale;
+            indices++;
+        }
+    }
+    bool is_known = LLVMIsAGlobalVariable(pointer) ||
+                    (LLVMIsAArgument(pointer) && is_uniform(shapes, pointer) && item_parameter_of(pointer) < 0 &&
+                     (pass->variant.flags & VARIANT_SMALL_OBJECTS));
+    return is_known && (!field || (indices == 1 && field < element_bytes && field < VARIANT_READABLE_BYTES)) &&
+           field + LLVMStoreSizeOfType(pass->layout, accessed_type(load)) <= VARIANT_READABLE_BYTES;
 }
 
 /* A loop is the least code, which is what counts on a rare path or in a kernel that is not hot. */
@@ -327,6 +360,16 @@ static const double wrong_guess_share = 0.25;
 /* Of a loop over lanes, for each: its counter, and the values that pass through the stack. */
 static const double lane_loop_cost = 3;
 
+/* Of a move whose lines have left the first cache before the next iteration uses them again. */
+static const double eviction_ratio = 3;
+
+/* Lines that are a multiple of a page apart compete for one set of the cache. */
+static bool evicts_itself(const struct access_site *site, LLVMValueRef access, const struct access_plan *plan)
+{
+    uint64_t page = site->shapes->pass->unit.min_page_bytes, stride = (uint64_t)plan->stride | page;
+    return flow_block_of(site->shapes->flow, access)->loop && site->width * (stride & -stride) > CACHE_WAYS * page;
+}
+
 static double move_cost(const struct access_site *site, LLVMValueRef access, const struct access_plan *plan)
 {
     const struct pass *pass = site->shapes->pass;
@@ -345,8 +388,12 @@ static double move_cost(const struct access_site *site, LLVMValueRef access, con
     case MOVE_STRIDED:
         if (!is_store && plan->word_count == 1 && is_dense_stride(plan->stride, plan->word_bytes))
             return registers * ((double)plan->stride / plan->word_bytes + 1);
+        /* Short tuples side by side are sorted by a shuffle for each word and register. */
+        if (plan->stride == bytes && bytes < pass->unit.block_bytes && is_dense_stride(plan->stride, plan->word_bytes))
+            return registers * (plan->word_count + 1);
         /* The address of each lane is a displacement. */
-        return transposing + site->width * blocks * lane_move / 2;
+        return (transposing + site->width * blocks * lane_move / 2) *
+               (evicts_itself(site, access, plan) ? eviction_ratio : 1);
     case MOVE_COMPRESSED: return site->width * tuning->compress + test_cost;
     case MOVE_GATHERED: return site->width * fmax(1, is_store ? tuning->scatter : tuning->gather);
     case MOVE_UNROLLED: return transposing + site->width * (lane_move + blocks - 1);
@@ -369,6 +416,7 @@ struct access_plan plan_access(const struct access_site *site, LLVMValueRef acce
 {
     struct access_plan plan = {0};
     choose_move(site, access, &plan);
+    plan.may_read_first = site->is_masked && LLVMIsALoadInst(access) && may_read_first(site->shapes, access);
     plan.cost = move_cost(site, access, &plan);
     if (plan.masking == MASKING_BLEND && LLVMIsAStoreInst(access))
         plan.cost *= 3;

@@ -64,6 +64,8 @@ struct access_plan {
     enum move fallback;
     /* Whole cache lines go past the cache. */
     bool streams;
+    /* A load from `array[index]`, whose inactive lanes may take 0 for the index. */
+    bool may_read_first;
 
     /* Each lane moves a tuple of words. Small elements go together: a uchar4 is one word. */
     LLVMTypeRef word;

@@ -134,6 +134,7 @@ static LLVMValueRef *move_once(const struct widener *w, const struct access *acc
 static LLVMValueRef *move_tuples(const struct widener *w, const struct access *access, LLVMValueRef base)
 {
     struct tuples tuples = {access->pointer, access->plan.word, access->plan.word_count, base, access->plan.stride};
+    tuples.may_read_first = access->plan.may_read_first && can_test_guess(w, access->pointer);
     if (!access->is_store)
         return regroup(w, access, load_tuples(w, &tuples), false);
     store_tuples(w, &tuples, stored_words(w, access));

@@ -60,6 +60,8 @@ LLVMValueRef fill_inactive(const struct widener *w, struct lane_reader *reader, 
 {
     if (!w->mask)
         return vector;
+    if (reader->fills_with_zero)
+        return LLVMBuildSelect(w->builder, w->mask, vector, LLVMConstNull(LLVMTypeOf(vector)), "");
     if (!reader->last_active)
         reader->last_active = last_active_lane(w);
     LLVMValueRef active = LLVMBuildExtractElement(w->builder, vector, reader->last_active, "");

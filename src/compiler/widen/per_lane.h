@@ -11,6 +11,8 @@
  */
 struct lane_reader {
     LLVMValueRef last_active;
+    /* They give 0 instead, which is quicker. */
+    bool fills_with_zero;
     /* Set in a loop: vectors are put on the stack before this branch. */
     LLVMValueRef loop_entry;
     size_t slots_used;

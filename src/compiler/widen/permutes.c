@@ -51,9 +51,17 @@ LLVMValueRef load_permuted(const struct widener *w, const struct access_plan *pl
 void store_permuted(const struct widener *w, const struct access_plan *plan, LLVMValueRef pointer, LLVMValueRef words)
 {
     unsigned lanes = w->pass->unit.permute.lanes;
-    if (w->mask)
-        words = LLVMBuildSelect(w->builder, w->mask, words, load_permuted(w, plan, pointer), "");
-    for (unsigned lane = 0; lane < w->width; lane += lanes)
-        emit_store(w->pass, exchange(w, plan, slice(w->pass, words, (int)lane, 1, lanes)),
-                   stretch(w, plan, pointer, lane), 1);
+    LLVMValueRef mask =
+        w->mask ? LLVMBuildSExt(w->builder, w->mask, wide_type(w, integer_type(w->pass, 32)), "") : NULL;
+    for (unsigned lane = 0; lane < w->width; lane += lanes) {
+        LLVMValueRef place = stretch(w, plan, pointer, lane);
+        LLVMValueRef piece = exchange(w, plan, slice(w->pass, words, (int)lane, 1, lanes));
+        /* What is there has often just been stored, and would come late if it were exchanged to meet the mask. */
+        if (mask) {
+            LLVMValueRef active = exchange(w, plan, slice(w->pass, mask, (int)lane, 1, lanes));
+            active = LLVMBuildICmp(w->builder, LLVMIntSLT, active, LLVMConstNull(LLVMTypeOf(active)), "");
+            piece = LLVMBuildSelect(w->builder, active, piece, emit_load(w->pass, LLVMTypeOf(piece), place, 1), "");
+        }
+        emit_store(w->pass, piece, place, 1);
+    }
 }

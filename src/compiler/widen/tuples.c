@@ -70,24 +70,34 @@ static void load_blocks(struct mover *m, unsigned first, unsigned block, LLVMVal
     transpose(w, words, block);
 }
 
-/* One word of `lanes` tuples that are `step` words apart, by loading them whole, so that all words share the loads. */
-static LLVMValueRef load_span(struct mover *m, unsigned first_lane, unsigned word, unsigned lanes, unsigned step)
+/*
+ * One word of `spans` times `lanes` tuples that are `step` words apart, by loading them whole, so that all words share
+ * the loads. The spans lie side by side, and no shuffle goes from one to another.
+ */
+static LLVMValueRef load_spans(struct mover *m, unsigned first_lane, unsigned word, unsigned lanes, unsigned spans)
 {
     const struct widener *w = m->w;
+    unsigned step = (unsigned)(m->tuples->stride / m->word_bytes);
     unsigned length = (lanes - 1) * step + m->tuples->count;
-    LLVMValueRef start = address_of(m, first_lane, 0);
     LLVMValueRef result = NULL;
     for (unsigned done = 0; done < lanes;) {
         unsigned offset = (word + done * step) / lanes * lanes;
         offset = offset + lanes > length ? length - lanes : offset;
-        LLVMValueRef piece = emit_load(w->pass, LLVMVectorType(m->tuples->word, lanes),
-                                       emit_offset(w->pass, start, (int64_t)offset * m->word_bytes), 1);
+        unsigned end = done;
+        while (end < lanes && word + end * step < offset + lanes)
+            end++;
+        LLVMValueRef pieces[KERNEL_MAX_WIDTH];
         int picks[KERNEL_MAX_WIDTH];
-        for (unsigned i = 0; i < lanes; i++)
-            picks[i] = i < done ? (int)(lanes + i) : -1;
-        for (; done < lanes && word + done * step < offset + lanes; done++)
-            picks[done] = (int)(word + done * step - offset);
-        result = shuffle(w->pass, piece, result, picks, lanes);
+        for (unsigned span = 0, first = 0; span < spans; span++, first += lanes) {
+            pieces[span] = emit_load(w->pass, LLVMVectorType(m->tuples->word, lanes),
+                                     address_of(m, first_lane + first, offset), 1);
+            for (unsigned i = 0; i < lanes; i++)
+                picks[first + i] = i < done  ? (int)(spans * lanes + first + i)
+                                   : i < end ? (int)(first + word + i * step - offset)
+                                             : -1;
+        }
+        result = shuffle(w->pass, concatenate(w->pass, pieces, spans), result, picks, spans * lanes);
+        done = end;
     }
     return result;
 }
@@ -129,13 +139,15 @@ static LLVMValueRef load_word(struct mover *m, unsigned word)
     const struct widener *w = m->w;
     const struct tuples *tuples = m->tuples;
     if (is_dense(m)) {
-        unsigned lanes =
-            (m->word_bytes >= 4 ? w->pass->unit.register_bytes : m->w->pass->unit.block_bytes) / m->word_bytes;
-        lanes = lanes < w->width ? lanes : w->width;
+        unsigned filled = w->pass->unit.register_bytes / m->word_bytes;
+        filled = filled < w->width ? filled : w->width;
+        /* Small words can be shuffled only within a block. */
+        unsigned lanes = m->word_bytes >= 4 ? filled : w->pass->unit.block_bytes / m->word_bytes;
+        lanes = lanes < filled ? lanes : filled;
         LLVMValueRef pieces[KERNEL_MAX_WIDTH];
-        for (unsigned i = 0; i < w->width / lanes; i++)
-            pieces[i] = load_span(m, i * lanes, word, lanes, (unsigned)(tuples->stride / m->word_bytes));
-        return concatenate(w->pass, pieces, w->width / lanes);
+        for (unsigned i = 0; i < w->width / filled; i++)
+            pieces[i] = load_spans(m, i * filled, word, lanes, filled / lanes);
+        return concatenate(w->pass, pieces, w->width / filled);
     }
     LLVMValueRef result = LLVMGetPoison(wide_type(w, tuples->word));
     for (unsigned lane = 0; lane < w->width; lane++)
@@ -148,6 +160,7 @@ static LLVMValueRef load_word(struct mover *m, unsigned word)
 LLVMValueRef *load_tuples(const struct widener *w, const struct tuples *tuples)
 {
     struct mover m = begin(w, tuples);
+    m.reader.fills_with_zero = tuples->may_read_first;
     LLVMValueRef *words = ARENA_NEW(w->pass->arena, LLVMValueRef, tuples->count);
     unsigned block = block_words(&m);
     unsigned word = 0;

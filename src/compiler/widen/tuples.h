@@ -12,6 +12,7 @@ struct tuples {
     /* With a base, the tuples are a constant stride apart. */
     LLVMValueRef base;
     int64_t stride;
+    bool may_read_first; /* see struct access_plan */
 };
 
 /* Both touch memory only where an active lane does, or between two tuples when all lanes are active. */

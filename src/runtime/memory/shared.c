@@ -1,4 +1,5 @@
 #include "runtime/memory/shared.h"
+#include "abi/variant.h"
 
 #include <search.h>
 #include <stdlib.h>
@@ -69,7 +70,7 @@ static bool add_to_tree(const struct shared_allocation *allocation)
 
 cl_int shared_allocate(struct shared_allocation *allocation, size_t alignment)
 {
-    allocation->base = storage_allocate(&allocation->storage, allocation->size, alignment);
+    allocation->base = storage_allocate(&allocation->storage, allocation->size + VARIANT_READABLE_BYTES, alignment);
     if (!allocation->base)
         return fail(CL_OUT_OF_RESOURCES, "the system refused %zu bytes", allocation->size);
     if (!add_to_tree(allocation)) {
