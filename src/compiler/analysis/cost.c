@@ -25,7 +25,7 @@ static const double spill_cost = 8;
 /* Work-items that lie side by side save no arithmetic, and their spills also set off copies between registers. */
 static const double packed_spill_cost = 16;
 /* The values that an expression has in flight beside those of its loop. */
-static const double temporaries = 3;
+static const double temporaries = 2;
 /* With each doubling of the width, a loop whose lanes finish at different times takes so many more trips. */
 static const double uneven_loss = 0.4;
 /* The addresses of single lanes outgrow the scalar registers: each further vector makes all of them dearer. */
@@ -34,7 +34,11 @@ static const double crowding_loss = 0.1;
 static const double partial_register_loss = 1;
 /* For each lane: a vector that holds an item at a border, such as the last of a row, takes the general path. */
 static const double border_loss = 0.016;
+/* Of the branches of a lone work-item on its data, and of a vector's tests whether any lane takes a side. */
 static const double mispredicted_share = 0.25;
+static const double mispredicted_vector_share = 0.5;
+/* A chain takes longer than its latencies add up to, as its operations also wait for their units. */
+static const double chain_loss = 0.3;
 /* In load latencies: the time to take a vector of addresses apart and to put the loaded lanes together. */
 static const double gather_latency = 4;
 
@@ -355,9 +359,11 @@ static double iteration_cycles(const struct counter *counter, const struct tally
                         uniform_cost * tally->uniform_operations + loop_overhead;
     double issuing = operations / tuning->operations_per_cycle;
     double waiting =
+        (1 + chain_loss) *
         fmax(tally->carried_latency + (width > 1 ? gather_latency * tuning->load_latency * tally->carried_gathers : 0),
              tally->path_latency * fmin(1, operations / tuning->reordered_operations));
-    double guessing = width == 1 ? tally->divergent_branches * mispredicted_share * tuning->mispredicted_branch : 0;
+    double guessing = tally->divergent_branches * (width == 1 ? mispredicted_share : mispredicted_vector_share) *
+                      tuning->mispredicted_branch;
     double cycles = fmax(issuing, waiting) + guessing;
     bool fills_part = is_packed && single_lanes > 0;
 
