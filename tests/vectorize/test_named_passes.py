@@ -54,6 +54,9 @@ SEARCH = """int best = p[x], at = 0;
     for (int i = 0; i < n; i++) { int v = p[%s]; at = v > best ? i : at; best = max(best, v); }
     out[x] = at;"""
 COLUMN = "float s = 0; for (int i = 0; i < n; i++) if (%s) s += in[i * n + x]; out[x] = s;"
+SUMS = """float s[24] = {0};
+    for (int i = 0; i < n; i++) { for (int j = 0; j < 24; j++) s[j] += in[i * n + x] * in[i * 24 + j]; %s; }
+    for (int j = 0; j < 24; j++) out[j * n + x] = s[j];"""
 STAGED = "local float t[16][16]; t[y & 15][me] = in[%s]; barrier(CLK_LOCAL_MEM_FENCE); out[y] = t[me][3];"
 GROUP_16 = ("--local-size", "16,16")
 
@@ -76,6 +79,7 @@ CASES = {
     "fold_retries": (FLOAT_SUM % "as_float(old) + in[x]", FLOAT_SUM % "as_float(old) + sin(as_float(old))"),
     "split_planes": (RECORDS % "me", RECORDS % "p[x + i]", "--local-size", 64),
     "relax_owned": ("local int t[64]; out[x] = atomic_inc(t + p[x]);", "out[x] = atomic_inc(p + p[x]);"),
+    "distribute_loops": (SUMS % "", SUMS % "p[i] = i", "--width", 8),
     "vectorize_loops": (SERIAL % "s += v", SERIAL % "s += v * s", "--width", 1),
     "mark_prefetches": (STAGED % "y * n + x", STAGED % "y * n + x * x", *GROUP_16),
     "step_indices": (COLUMN % "1", COLUMN % "p[i]", "--width", 1),

@@ -42,6 +42,10 @@ static const double chain_loss = 0.3;
 /* In load latencies: the time to take a vector of addresses apart and to put the loaded lanes together. */
 static const double gather_latency = 4;
 
+/* For each further piece of a loop: it goes through memory again, which the cache may not hide. */
+static const double repetition_loss = 0.2;
+enum { MAX_PIECES = 8 };
+
 /* One iteration, counted. */
 struct tally {
     const struct block *header;
@@ -74,7 +78,15 @@ struct counter {
     struct tally *tallies; /* by the index of the header */
     struct map chains;
     bool has_borders;
+    /* If set, only what serves this piece of a loop is counted. */
+    const struct loop_results *results;
+    uint64_t piece;
 };
+
+static bool is_counted(const struct counter *counter, LLVMValueRef instruction)
+{
+    return !counter->results || serves_piece(counter->results, instruction, counter->piece);
+}
 
 double registers_of(const struct pass *pass, LLVMTypeRef type, unsigned width)
 {
@@ -291,7 +303,7 @@ static void begin_loop(const struct counter *counter, const struct block *header
         tally->weight[level] =
             outer->weight[level] * frequency(share_of(shapes, header->parent), level) * trips * waiting;
         FOR_PHIS (phi, header->ir)
-            if (shape_of(shapes, phi).kind == SHAPE_VARYING)
+            if (shape_of(shapes, phi).kind == SHAPE_VARYING && is_counted(counter, phi))
                 tally->live[level] += registers_of(shapes->pass, LLVMTypeOf(phi), 1U << level);
         if (!is_uniform_loop(shapes, header) && !shapes->pass->unit.has_mask_registers)
             tally->live[level] += ceil((double)(1U << level) / native_width(shapes->pass));
@@ -304,6 +316,8 @@ static void count_block(struct counter *counter, const struct block *block)
     struct tally *tally = tally_of(counter, block);
     double weight = block_weight(block) / (tally->header ? block_weight(tally->header) : 1);
     FOR_INSTRUCTIONS (instruction, block->ir) {
+        if (!is_counted(counter, instruction))
+            continue;
         enum shape_kind kind = shape_of(shapes, instruction).kind;
         counter->cost->instructions++;
         tally->touches_memory |= accessed_pointer(instruction) != NULL;
@@ -344,6 +358,12 @@ static void close_chains(const struct counter *counter, struct tally *tally)
     }
 }
 
+static double spilled_registers(const struct pass *pass, const struct tally *tally, unsigned level)
+{
+    double vectors = fmax(1, (double)(1U << level) / native_width(pass));
+    return fmax(0, tally->live[level] + temporaries * vectors - pass->unit.register_count);
+}
+
 static double iteration_cycles(const struct counter *counter, const struct tally *tally, unsigned level,
                                enum bottleneck *bottleneck)
 {
@@ -352,8 +372,7 @@ static double iteration_cycles(const struct counter *counter, const struct tally
     unsigned width = 1U << level;
     double vectors = fmax(1, (double)width / native_width(pass));
     bool is_packed = width > 1 && width < native_width(pass);
-    double spills = (is_packed ? packed_spill_cost : spill_cost) *
-                    fmax(0, tally->live[level] + temporaries * vectors - pass->unit.register_count);
+    double spills = (is_packed ? packed_spill_cost : spill_cost) * spilled_registers(pass, tally, level);
     double single_lanes = tally->single_lanes[level] * (1 + crowding_loss * (vectors - 1));
     double operations = tally->operations[level] - tally->single_lanes[level] + single_lanes + spills +
                         uniform_cost * tally->uniform_operations + loop_overhead;
@@ -377,6 +396,41 @@ static double iteration_cycles(const struct counter *counter, const struct tally
     else if (guessing > cycles / 4 || tally->weight[level] > 2 * tally->weight[0])
         *bottleneck = BOTTLENECK_DIVERGENCE;
     return cycles * (fills_part ? 1 + partial_register_loss : 1) * (counter->has_borders ? 1 + border_loss * width : 1);
+}
+
+/* Adds the cycles of one piece to `sum`. */
+static void count_piece(const struct counter *whole, const struct loop_cost *loop, uint64_t piece,
+                        struct loop_cost *sum)
+{
+    struct counter counter = {whole->shapes, true, &(struct cost){0}, whole->tallies, .results = loop->results, piece};
+    counter.has_borders = whole->has_borders;
+    struct tally *tally = tally_of(&counter, loop->header), saved = *tally;
+    *tally = (struct tally){0};
+    begin_loop(&counter, loop->header);
+    count_block(&counter, loop->header);
+    close_chains(&counter, tally);
+    for (unsigned level = 0; level < WIDTH_LEVELS; level++)
+        sum->cycles[level] +=
+            tally->weight[level] * iteration_cycles(&counter, tally, level, &sum->bottlenecks[level]) / (1U << level);
+    *tally = saved;
+}
+
+static void try_pieces(const struct counter *counter, struct loop_cost *loop)
+{
+    loop->results = results_of(counter->shapes, loop->header);
+    for (unsigned pieces = 2; loop->results && pieces <= MAX_PIECES && pieces <= loop->results->count; pieces *= 2) {
+        struct loop_cost sum = {0};
+        for (unsigned piece = 0; piece < pieces; piece++)
+            count_piece(counter, loop, piece_of(loop->results, piece, pieces), &sum);
+        for (unsigned level = 0; level < WIDTH_LEVELS; level++) {
+            sum.cycles[level] *= 1 + repetition_loss * (pieces - 1);
+            if (sum.cycles[level] < loop->cycles[level]) {
+                loop->cycles[level] = sum.cycles[level];
+                loop->bottlenecks[level] = sum.bottlenecks[level];
+                loop->pieces[level] = pieces;
+            }
+        }
+    }
 }
 
 struct cost cost_of(const struct shapes *shapes, bool is_hot)
@@ -404,8 +458,11 @@ struct cost cost_of(const struct shapes *shapes, bool is_hot)
         for (unsigned level = 0; level < WIDTH_LEVELS; level++) {
             double cycles = iteration_cycles(&counter, tally, level, &loop.bottlenecks[level]);
             loop.cycles[level] = tally->weight[level] * cycles / (1U << level);
-            cost.cycles[level] += loop.cycles[level];
         }
+        if (tally->header && is_hot)
+            try_pieces(&counter, &loop);
+        for (unsigned level = 0; level < WIDTH_LEVELS; level++)
+            cost.cycles[level] += loop.cycles[level];
         LIST_PUSH(shapes->pass->arena, cost.loops, loop);
     }
     return cost;

@@ -8,6 +8,7 @@
 #ifndef WEFTCL_COMPILER_ANALYSIS_COST_H
 #define WEFTCL_COMPILER_ANALYSIS_COST_H
 
+#include "compiler/analysis/results.h"
 #include "compiler/analysis/shape.h"
 
 /* Widths are 1 << level. */
@@ -32,6 +33,9 @@ struct loop_cost {
     /* For one work-item, with all iterations. */
     double cycles[WIDTH_LEVELS];
     enum bottleneck bottlenecks[WIDTH_LEVELS];
+    /* If above 1, the loop is faster in so many pieces, and is counted as those. */
+    unsigned pieces[WIDTH_LEVELS];
+    const struct loop_results *results;
 };
 
 struct cost {

@@ -7,7 +7,7 @@
  * prefetches nor vectorizes without tests. But a wrap would put 4 GiB between the accesses of two iterations. So this
  * assumes that objects are small, that each iteration makes the access, and that nothing else in the address changes.
  *
- * Needs:  the canonical work-item function, and the width. Addresses that differ between lanes are left to widen/.
+ * Needs:  the canonical work-item function, and the width. Addresses without a stride between lanes are left alone.
  * Leaves: the same CFG.
  */
 #include "bridge/ir.h"
@@ -156,6 +156,11 @@ static bool step_access(struct loop *loop, LLVMValueRef access)
     return true;
 }
 
+static bool has_fixed_stride(const struct shapes *shapes, LLVMValueRef pointer)
+{
+    return is_uniform(shapes, pointer) || shape_of(shapes, pointer).kind == SHAPE_STRIDED;
+}
+
 static bool step_indices(const struct item *item)
 {
     struct pass *pass = item->pass;
@@ -173,7 +178,7 @@ static bool step_indices(const struct item *item)
             continue;
         FOR_INSTRUCTIONS (access, block->ir)
             if (is_plain_access(access) && !LLVMIsAAllocaInst(bridge_underlying_object(accessed_pointer(access))) &&
-                (item->strategy->width == 1 || is_uniform(shapes, accessed_pointer(access))))
+                (item->strategy->width == 1 || has_fixed_stride(shapes, accessed_pointer(access))))
                 LIST_PUSH(pass->arena, accesses, access);
     }
     bool changed = false;

@@ -214,6 +214,24 @@ def search(k):
 
 
 @kind(3)
+def many_sums(k):
+    """More sums than registers. The loop could run once for each share of them, unless it also stores or they mix."""
+    type_name, t, sums = favourite_type(k), k.fresh("t"), k.fresh("sums")
+    array, output, count = k.input(type_name), new_output(k, type_name, 5), k.pick(3, 6, 9, 16, 20)
+    k.emit(f"{type_name} {', '.join(f'{sums}_{i} = {i}' for i in range(count))};", f"int {t} = 0;")
+    with k.block(f"for (; {t} < {k.pick(positive(k), positive(k), f'{index(k, 0).signed} % 5')}; {t}++)"):
+        shared = k.pick(*[f"{array}[{t} * {positive(k)} + {index(k, 0)}]"] * 3, output.slot(k, 4))
+        k.emit(f"{type_name} shared = {shared};")
+        for i in range(count):
+            other = f"{sums}_{k.random.randrange(count)}" if k.chance(0.05) else f"{array}[{t} + {i}]"
+            k.emit(f"{sums}_{i} {'=' if k.chance(0.05) else '+='} shared {k.pick('*', '*', '-')} {other};")
+        k.emit(k.pick("", "", "", "", f"{output.slot(k, 4)} = {sums}_0;", f"if ({t} == {uniform(k)}) break;"))
+    for slot in range(min(count, 4)):
+        k.emit(f"{output.slot(k, slot)} = {' - '.join(f'{sums}_{i}' for i in range(slot, count, 4))};")
+    absorb(k, "int", t)
+
+
+@kind(3)
 def wrapping_counter(k):
     """An index that is small only because its parts wrap, in a loop that may skip the access while it is not."""
     type_name, t, at = favourite_type(k), k.fresh("t"), k.fresh("at")
