@@ -30,6 +30,8 @@ static const double temporaries = 2;
 static const double uneven_loss = 0.4;
 /* The addresses of single lanes outgrow the scalar registers: each further vector makes all of them dearer. */
 static const double crowding_loss = 0.1;
+/* Where those values in flight fill all registers, every expression spills some. */
+static const double cramped_loss = 0.15;
 /* A part of a register takes shuffles to fill from single lanes, which a whole one and a lone work-item are spared. */
 static const double partial_register_loss = 1;
 /* For each lane: a vector that holds an item at a border, such as the last of a row, takes the general path. */
@@ -384,6 +386,8 @@ static double iteration_cycles(const struct counter *counter, const struct tally
     double guessing = tally->divergent_branches * (width == 1 ? mispredicted_share : mispredicted_vector_share) *
                       tuning->mispredicted_branch;
     double cycles = fmax(issuing, waiting) + guessing;
+    if (temporaries * vectors >= pass->unit.register_count)
+        cycles *= 1 + cramped_loss;
     bool fills_part = is_packed && single_lanes > 0;
 
     *bottleneck = BOTTLENECK_OPERATIONS;

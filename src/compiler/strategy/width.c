@@ -93,7 +93,7 @@ static uint8_t take_fastest(double *times, unsigned first, unsigned end, double 
 /*
  * The estimate is least sure in two places. One is between whole registers of work-items and a few side by side. The
  * other is at twice the width, whose spills a core often hides: that is a tenth faster in a quarter of the benchmark's
- * kernels.
+ * kernels. The largest width has its half instead.
  */
 static void name_candidates(struct choice choice, unsigned chosen, uint8_t candidates[KERNEL_MAX_CANDIDATES])
 {
@@ -101,18 +101,19 @@ static void name_candidates(struct choice choice, unsigned chosen, uint8_t candi
     unsigned native = width_level(native_width(choice.item->pass));
     double time = choice.times[chosen];
     choice.times[chosen] = INFINITY;
-    uint8_t across, doubled = 0;
+    unsigned next = chosen + 1 < WIDTH_LEVELS ? chosen + 1 : chosen - 1;
+    uint8_t across, beside = 0;
     if (chosen < native)
         across = take_fastest(choice.times, native, WIDTH_LEVELS, doubtful_ratio * time);
     else if (busiest_loop(&choice.cost, chosen)->is_uneven) /* A single lane may be all that has work. */
         across = take_fastest(choice.times, 0, 1, INFINITY);
     else
         across = take_fastest(choice.times, 0, native, doubtful_ratio * time);
-    if (chosen >= native && chosen + 1 < WIDTH_LEVELS)
-        doubled = take_fastest(choice.times, chosen + 1, chosen + 2, close_ratio * time);
-    bool doubles_first = doubled && (!across || estimate.times[chosen + 1] < estimate.times[width_level(across)]);
-    candidates[0] = doubles_first ? doubled : across;
-    candidates[1] = doubles_first ? across : doubled;
+    if (chosen >= native)
+        beside = take_fastest(choice.times, next, next + 1, close_ratio * time);
+    bool is_beside_first = beside && (!across || estimate.times[next] < estimate.times[width_level(across)]);
+    candidates[0] = is_beside_first ? beside : across;
+    candidates[1] = is_beside_first ? across : beside;
     for (unsigned i = KERNEL_CLOSE_CANDIDATES; i < KERNEL_MAX_CANDIDATES; i++)
         candidates[i] = take_fastest(choice.times, 0, WIDTH_LEVELS, hopeless_ratio * time);
 }
