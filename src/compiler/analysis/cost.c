@@ -406,7 +406,8 @@ static double iteration_cycles(const struct counter *counter, const struct tally
 static void count_piece(const struct counter *whole, const struct loop_cost *loop, uint64_t piece,
                         struct loop_cost *sum)
 {
-    struct counter counter = {whole->shapes, true, &(struct cost){0}, whole->tallies, .results = loop->results, piece};
+    struct counter counter = {whole->shapes, whole->is_hot, &(struct cost){0}, whole->tallies, .results = loop->results,
+                              piece};
     counter.has_borders = whole->has_borders;
     struct tally *tally = tally_of(&counter, loop->header), saved = *tally;
     *tally = (struct tally){0};
@@ -463,7 +464,7 @@ struct cost cost_of(const struct shapes *shapes, bool is_hot)
             double cycles = iteration_cycles(&counter, tally, level, &loop.bottlenecks[level]);
             loop.cycles[level] = tally->weight[level] * cycles / (1U << level);
         }
-        if (tally->header && is_hot)
+        if (tally->header)
             try_pieces(&counter, &loop);
         for (unsigned level = 0; level < WIDTH_LEVELS; level++)
             cost.cycles[level] += loop.cycles[level];

@@ -75,9 +75,9 @@ static void distribute(const struct pass *pass, const struct loop_cost *loop, un
 
 static bool distribute_loops(const struct item *item)
 {
-    if (!item->strategy->tier->is_hot || !item_shapes(item))
+    if (!strategy_restructures(item->strategy) || !item_shapes(item))
         return false;
-    struct cost cost = cost_of(item_shapes(item), true);
+    struct cost cost = cost_of(item_shapes(item), item->strategy->tier->is_hot);
     unsigned level = width_level(item->strategy->width);
     bool changed = false;
     for (const struct loop_cost *loop = cost.loops.items; loop < cost.loops.items + cost.loops.count; loop++) {
