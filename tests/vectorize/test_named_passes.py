@@ -83,6 +83,7 @@ CASES = {
     "vectorize_loops": (SERIAL % "s += v", SERIAL % "s += v * s", "--width", 1),
     "mark_prefetches": (STAGED % "y * n + x", STAGED % "y * n + x * x", *GROUP_16),
     "step_indices": (COLUMN % "1", COLUMN % "p[i]", "--width", 1),
+    "join_indices": ("out[x] = (in + p[x])[p[x + n]];", "out[x] = (in + p[x])[((global long *)p)[x]];"),
     "probe_searches": (SEARCH % "i", SEARCH % "i + at", "--width", 1),
     "settle_picks": (SHUFFLES % "m", SHUFFLES % "(uchar16)3", "--width", 1),
     "split_coordinates": (WALK % "(int2)(x, y)", WALK % "vload2(x, p)"),

@@ -20,7 +20,7 @@ static const char *const pipeline[] = {
     "split_planes", "split_offsets", "rebase_counters", "merge_neighbours",
     /* The width, and memory laid out for it. */
     "choose_width", "bind_width", "distribute_loops", "vectorize_loops", "mark_streams", "mark_prefetches",
-    "step_indices", "probe_searches", "choose_elements", "place_private", "place_local", "answer_space_queries",
+    "step_indices", "join_indices", "probe_searches", "choose_elements", "place_private", "place_local", "answer_space_queries",
     /* Regions. */
     "split_regions", "find_idle_tests", "outline_waits", "widen_regions", "inline_waits", "relax_owned",
     /* Whole groups. */

@@ -137,7 +137,7 @@ struct fusion plan_fusion(const struct access_site *site, LLVMValueRef first)
     struct fusion *fusion = &survey.fusion;
     if (!fusion->is_guarded && cost_alone(site, first, false) == 0)
         return *fusion;
-    fusion->is_looped = fusion->is_guarded || site->is_masked || !site->is_hot || site->width > 2 * native_width(pass);
+    fusion->is_looped = fusion->is_guarded || site->is_masked || !site->is_hot;
     fusion->last = best_end(survey, first);
     if (!fusion->last)
         return *fusion;

@@ -232,6 +232,20 @@ def many_sums(k):
 
 
 @kind(3)
+def two_indices(k):
+    """Their sum may be made in 32 bits. Each can be far out of range, and they are extended in different ways."""
+    type_name, row, column = favourite_type(k), k.fresh("row"), k.fresh("column")
+    array, loaded = k.input(type_name), k.input("uchar")
+    near, far, shift = k.pick(
+        ("uchar", "char", 100), ("int", "int", 2**31 - 200), ("uint", "int", 2**31 - 200), ("long", "long", 2**32 + 8)
+    )
+    k.emit(f"{near} {row} = {loaded}[{index(k, 0)}] % 50 + ({near}){shift} + 9;")
+    k.emit(f"{far} {column} = {loaded}[{index(k, 0)} + 1] % 9 - ({far}){shift} - 9;")
+    with k.block(f"if ({k.pick(1, condition(k, 0))})"):
+        absorb(k, type_name, f"({array} + {row})[{column}]" if k.chance(0.6) else f"({array} + {column} + 3)[{row}]")
+
+
+@kind(3)
 def wrapping_counter(k):
     """An index that is small only because its parts wrap, in a loop that may skip the access while it is not."""
     type_name, t, at = favourite_type(k), k.fresh("t"), k.fresh("at")
