@@ -23,8 +23,8 @@ def test_generated_kernels_agree_with_the_oracle(seeds):
 
 def test_a_failure_is_named_and_the_run_goes_on():
     # With one work-item to a group, the runtime really does run some other launch than the oracle.
-    result = fuzz("--seeds", "0:12", env={"CL_CONFIG_CPU_FORCE_WORK_GROUP_SIZE": "1,1,1"})
+    result = fuzz("--seeds", "0:40", env={"CL_CONFIG_CPU_FORCE_WORK_GROUP_SIZE": "1,1,1"})
     passed, failed = map(int, re.fullmatch(r"(\d+) passed, (\d+) failed", result.stdout.splitlines()[-1]).groups())
-    assert (result.returncode, passed + failed) == (1, 12)
+    assert (result.returncode, passed + failed) == (1, 40)
     assert len(re.findall(r"^seed \d+: cold, ", result.stdout, re.MULTILINE)) == failed
     assert ", wrong: " in result.stdout

@@ -1,7 +1,8 @@
 /*
  * Runs the allowance on a made-up clock. `allowance CORES USED` is an application that keeps USED cores busy where it
  * can, beside a compile that never ends. Prints the share of the time in which the compile ran, and then for how many
- * milliseconds the price stays below 1 once the application's kernels want all cores.
+ * milliseconds the price stays below 1 once the application's kernels want all cores. Between them is the share of the
+ * time in which a compile of low urgency could have begun.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,10 +20,11 @@ int main(int argc, char **argv)
     struct allowance allowance = {0};
     allowance_resume(&allowance, usage);
     bool is_compiling = false;
-    unsigned steps_compiled = 0;
+    unsigned steps_compiled = 0, steps_spare = 0;
     for (int step = 0; step < STEPS; step++) {
-        is_compiling = allowance_permits(&allowance, is_compiling, false);
+        is_compiling = allowance_permits(&allowance, is_compiling, URGENCY_USUAL);
         steps_compiled += is_compiling ? 1 : 0;
+        steps_spare += allowance_permits(&allowance, false, URGENCY_LOW) ? 1 : 0;
         double available = is_compiling ? usage.cores - 1 : usage.cores;
         usage.now_ns += STEP_NS;
         usage.application_cpu_ns += (uint64_t)(STEP_NS * (wanted < available ? wanted : available));
@@ -30,12 +32,13 @@ int main(int argc, char **argv)
     }
     unsigned steps_mispriced = 0;
     for (; allowance.price < 1; steps_mispriced++) {
-        is_compiling = allowance_permits(&allowance, is_compiling, true);
+        is_compiling = allowance_permits(&allowance, is_compiling, URGENCY_HIGH);
         usage.now_ns += STEP_NS;
         usage.application_cpu_ns += (uint64_t)STEP_NS * (is_compiling ? usage.cores - 1 : usage.cores);
         usage.is_short_of_cores = is_compiling;
         allowance_update(&allowance, usage, is_compiling);
     }
-    printf("%f %u\n", (double)steps_compiled / STEPS, steps_mispriced * (STEP_NS / 1000000));
+    printf("%f %f %u\n", (double)steps_compiled / STEPS, (double)steps_spare / STEPS,
+           steps_mispriced * (STEP_NS / 1000000));
     return EXIT_SUCCESS;
 }

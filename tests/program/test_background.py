@@ -18,9 +18,16 @@ import harness
     [(2, 0, 0.85, 1), (2, 1, 0.85, 1), (8, 6.5, 0.85, 1), (1, 1, 0.09, 0.11), (2, 2, 0.19, 0.21), (2, 1.5, 0.3, 0.45)],
 )
 def test_a_compile_gets_an_idle_core_or_else_a_tenth_of_the_machine(cores, used, least, most):
-    share, mispriced_ms = map(float, harness.run_program("allowance", cores, used).stdout.split())
+    share, spare_share, mispriced_ms = map(float, harness.run_program("allowance", cores, used).stdout.split())
     assert least <= share <= most
     assert mispriced_ms <= 100
+    assert spare_share >= least if cores - used >= 1 else spare_share == 0
+
+
+@pytest.mark.parametrize(("period", "rest", "is_likely"), [(5, 10, True), (5, 500, False), (1000, 900, True)])
+def test_a_kernel_counts_as_in_use_until_it_has_rested_longer_than_it_used_to(period, rest, is_likely):
+    chance = float(harness.run_program("activity", period, rest).stdout)
+    assert chance > 0.9 if is_likely else chance < 0.1
 
 
 def launch_in_many_sizes(built):

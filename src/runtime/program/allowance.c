@@ -6,6 +6,8 @@ enum {
     MAX_CREDIT_NS = 400 * 1000 * 1000,
     /* A compile goes on only with this much, so that it does not stop and start at every update. */
     RESUMING_CREDIT_NS = 20 * 1000 * 1000,
+    /* What can wait begins only with this much, and so leaves some for the kernels that get hot next. */
+    RESERVED_CREDIT_NS = 280 * 1000 * 1000,
     /* The system adds up the time of running threads only at its ticks, which may be 4 ms apart. */
     PRICING_NS = 16 * 1000 * 1000,
     PRICE_LIFE_NS = 200 * 1000 * 1000,
@@ -62,11 +64,12 @@ void allowance_update(struct allowance *allowance, struct usage usage, bool was_
     }
 }
 
-bool allowance_permits(const struct allowance *allowance, bool is_compiling, bool is_urgent)
+bool allowance_permits(const struct allowance *allowance, bool is_compiling, enum urgency urgency)
 {
     /* A low price that has grown old or proved wrong calls for a pause, in which it is taken anew. */
     if (allowance->price < 1 &&
         (allowance->updated_ns - allowance->priced_ns > PRICE_LIFE_NS || allowance->unexpected_loss_ns > PRICING_NS))
         return false;
-    return is_urgent || allowance->price == 0 || allowance->credit_ns > (is_compiling ? 0 : RESUMING_CREDIT_NS);
+    double needed_ns = is_compiling ? 0 : urgency == URGENCY_LOW ? RESERVED_CREDIT_NS : RESUMING_CREDIT_NS;
+    return urgency == URGENCY_HIGH || allowance->price == 0 || allowance->credit_ns > needed_ns;
 }

@@ -18,6 +18,9 @@ struct usage {
     bool is_short_of_cores;
 };
 
+/* A compile of low urgency waits for credit to spare, and one of high urgency needs none. */
+enum urgency { URGENCY_LOW, URGENCY_USUAL, URGENCY_HIGH };
+
 struct allowance {
     /* The part of a compile's time that the application loses: 0 if it leaves a core idle, 1 if it uses them all. */
     double price;
@@ -35,7 +38,6 @@ struct allowance {
 void allowance_resume(struct allowance *allowance, struct usage usage);
 /* `was_compiling` is about the time since the last call. */
 void allowance_update(struct allowance *allowance, struct usage usage, bool was_compiling);
-/* An urgent compile needs no credit. */
-bool allowance_permits(const struct allowance *allowance, bool is_compiling, bool is_urgent);
+bool allowance_permits(const struct allowance *allowance, bool is_compiling, enum urgency urgency);
 
 #endif

@@ -7,6 +7,7 @@
 #include "os/thread.h"
 #include "runtime/device.h"
 #include "runtime/pool.h"
+#include "runtime/program/activity.h"
 #include "runtime/program/allowance.h"
 #include "runtime/program/module.h"
 
@@ -23,6 +24,8 @@ enum {
 static const double first_code_reward = 0.5;
 /* Of a compile's expected time, however long it has run. */
 static const double least_share_left = 0.25;
+/* Of the reward that would repay a compile: below it, one that has begun is given up for another. */
+static const double hopeless_share = 0.5;
 
 #define UNFINISHED_NOTE "unfinished"
 
@@ -34,6 +37,8 @@ struct job {
     bool is_running;
     uint64_t compile_ns;
     uint64_t noted_work_ns;
+    struct activity activity;
+    double reward;
 };
 
 static struct {
@@ -93,7 +98,7 @@ static void note_progress(struct job *job)
 }
 
 /* What the code is expected to save, for each nanosecond that its compile has still to take. */
-static double reward_of(const struct job *job)
+static double reward_of(struct job *job)
 {
     const struct errand *errand = &job->errand;
     if (!errand->rival)
@@ -102,33 +107,45 @@ static double reward_of(const struct job *job)
     bool doubles = errand->variant.width == 2 * rival->width;
     double whole_ns =
         (double)variant_compile_ns(errand->kernel, errand->rival) * fmax(doubles ? 2 : 1, rival->prospects.growth);
-    return errand->gain * (double)(errand->kernel->work_ns + EXPECTED_EXTRA_WORK_NS) /
+    uint64_t work_ns = errand->kernel->work_ns;
+    double chance = activity_update(&job->activity, work_ns, background.allowance.updated_ns);
+    return chance * errand->gain * (double)(work_ns + EXPECTED_EXTRA_WORK_NS) /
            fmax(whole_ns - (double)job->compile_ns, least_share_left * whole_ns);
+}
+
+static enum urgency urgency_of(const struct job *job)
+{
+    if (job->errand.gain >= BACKGROUND_URGENT_GAIN)
+        return URGENCY_HIGH;
+    return (job->errand.variant.flags & VARIANT_CANDIDATE) && !job->compile_ns ? URGENCY_LOW : URGENCY_USUAL;
 }
 
 static bool is_permitted(const struct job *job)
 {
-    return reward_of(job) >= background.allowance.price &&
-           allowance_permits(&background.allowance, job->is_running, job->errand.gain >= BACKGROUND_URGENT_GAIN);
+    return job->reward >= background.allowance.price &&
+           allowance_permits(&background.allowance, job->is_running, urgency_of(job));
 }
 
-/* The first code of a kernel that nobody has launched may never be needed, so it must not hold up one that runs. */
+/* Code for a kernel that nobody has launched, or that has come to rest, must not hold up that of one that runs. */
 static bool displaces(const struct job *job, const struct job *current)
 {
-    return job->errand.rival && !current->errand.rival && background.allowance.price > 0 &&
-           reward_of(job) > reward_of(current);
+    bool is_doubtful = !current->errand.rival || current->reward < hopeless_share * background.allowance.price;
+    return job->errand.rival && is_doubtful && background.allowance.price > 0 && job->reward > current->reward;
 }
 
 /* The current job also goes on for the sake of one that waits behind it. */
-static enum pace pace_of(const struct job *current)
+static enum pace pace_of(struct job *current)
 {
     if (current->is_awaited)
         return PACE_RUN;
+    current->reward = reward_of(current);
     enum pace pace = is_permitted(current) ? PACE_RUN : PACE_PAUSE;
     lock_jobs();
-    for (const struct job *job = background.waiting; job && pace != PACE_ABANDON; job = job->next)
+    for (struct job *job = background.waiting; job && pace != PACE_ABANDON; job = job->next) {
+        job->reward = reward_of(job);
         if (is_permitted(job))
             pace = displaces(job, current) ? PACE_ABANDON : PACE_RUN;
+    }
     unlock_jobs();
     return pace;
 }
@@ -190,11 +207,12 @@ static struct job *take_job(void)
     for (struct job **link = &background.waiting; *link; link = &(*link)->next) {
         if (is_abandoned(*link))
             return unlink_job(link);
+        (*link)->reward = reward_of(*link);
         /* Of equals the newest wins: the application itself will get to the oldest first. */
-        if (!best || reward_of(*link) > reward_of(*best))
+        if (is_permitted(*link) && (!best || (*link)->reward > (*best)->reward))
             best = link;
     }
-    if (best && is_permitted(*best))
+    if (best)
         background.current = unlink_job(best);
     return background.current;
 }

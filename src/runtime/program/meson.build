@@ -1,3 +1,3 @@
 library_sources += files(
-    'allowance.c', 'background.c', 'baseline.c', 'build.c', 'cache.c', 'cache_folder.c', 'compile.c',
+    'activity.c', 'allowance.c', 'background.c', 'baseline.c', 'build.c', 'cache.c', 'cache_folder.c', 'compile.c',
     'compiler_pool.c', 'kernel.c', 'module.c', 'program.c', 'response.c', 'variants.c')
