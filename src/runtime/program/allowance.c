@@ -6,7 +6,7 @@ enum {
     MAX_CREDIT_NS = 400 * 1000 * 1000,
     /* A compile goes on only with this much, so that it does not stop and start at every update. */
     RESUMING_CREDIT_NS = 20 * 1000 * 1000,
-    /* What can wait begins only with this much, and so leaves some for the kernels that get hot next. */
+    /* What can wait leaves this much for the kernels that get hot next. */
     RESERVED_CREDIT_NS = 280 * 1000 * 1000,
     /* The system adds up the time of running threads only at its ticks, which may be 4 ms apart. */
     PRICING_NS = 16 * 1000 * 1000,
@@ -70,6 +70,7 @@ bool allowance_permits(const struct allowance *allowance, bool is_compiling, enu
     if (allowance->price < 1 &&
         (allowance->updated_ns - allowance->priced_ns > PRICE_LIFE_NS || allowance->unexpected_loss_ns > PRICING_NS))
         return false;
-    double needed_ns = is_compiling ? 0 : urgency == URGENCY_LOW ? RESERVED_CREDIT_NS : RESUMING_CREDIT_NS;
+    double needed_ns =
+        (urgency == URGENCY_LOW ? RESERVED_CREDIT_NS : RESUMING_CREDIT_NS) - (is_compiling ? RESUMING_CREDIT_NS : 0);
     return urgency == URGENCY_HIGH || allowance->price == 0 || allowance->credit_ns > needed_ns;
 }

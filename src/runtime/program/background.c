@@ -18,12 +18,16 @@ enum {
     LONGEST_WAIT_MS = 128,
     /* A kernel is expected to run as long again as it has, and for this long besides. */
     EXPECTED_EXTRA_WORK_NS = 150 * 1000 * 1000,
+    /* No compile is overdue before this. */
+    GRACE_NS = 150 * 1000 * 1000,
 };
 
 /* A kernel's first code saves a launch the whole compile, if the kernel is launched at all. */
 static const double first_code_reward = 0.5;
 /* Of a compile's expected time, however long it has run. */
 static const double least_share_left = 0.25;
+/* Of a compile's expected time. Beyond it the compile is overdue, and is taken to need as long again. */
+static const double overdue_ratio = 1.25;
 /* Of the reward that would repay a compile: below it, one that has begun is given up for another. */
 static const double hopeless_share = 0.5;
 
@@ -97,27 +101,38 @@ static void note_progress(struct job *job)
     }
 }
 
+static double expected_compile_ns(const struct errand *errand)
+{
+    const struct kernel_needs *rival = &errand->rival->needs;
+    bool doubles = errand->variant.width == 2 * rival->width;
+    return (double)variant_compile_ns(errand->kernel, errand->rival) * fmax(doubles ? 2 : 1, rival->prospects.growth);
+}
+
+static bool is_overdue(const struct job *job)
+{
+    return job->errand.rival && job->errand.gain < BACKGROUND_URGENT_GAIN &&
+           (double)job->compile_ns > fmax(GRACE_NS, overdue_ratio * expected_compile_ns(&job->errand));
+}
+
 /* What the code is expected to save, for each nanosecond that its compile has still to take. */
 static double reward_of(struct job *job)
 {
     const struct errand *errand = &job->errand;
     if (!errand->rival)
         return first_code_reward;
-    const struct kernel_needs *rival = &errand->rival->needs;
-    bool doubles = errand->variant.width == 2 * rival->width;
-    double whole_ns =
-        (double)variant_compile_ns(errand->kernel, errand->rival) * fmax(doubles ? 2 : 1, rival->prospects.growth);
+    double whole_ns = expected_compile_ns(errand), spent_ns = (double)job->compile_ns;
+    double left_ns = is_overdue(job) ? spent_ns : fmax(whole_ns - spent_ns, least_share_left * whole_ns);
     uint64_t work_ns = errand->kernel->work_ns;
     double chance = activity_update(&job->activity, work_ns, background.allowance.updated_ns);
-    return chance * errand->gain * (double)(work_ns + EXPECTED_EXTRA_WORK_NS) /
-           fmax(whole_ns - (double)job->compile_ns, least_share_left * whole_ns);
+    return chance * errand->gain * (double)(work_ns + EXPECTED_EXTRA_WORK_NS) / left_ns;
 }
 
 static enum urgency urgency_of(const struct job *job)
 {
     if (job->errand.gain >= BACKGROUND_URGENT_GAIN)
         return URGENCY_HIGH;
-    return (job->errand.variant.flags & VARIANT_CANDIDATE) && !job->compile_ns ? URGENCY_LOW : URGENCY_USUAL;
+    bool is_new_candidate = (job->errand.variant.flags & VARIANT_CANDIDATE) && !job->compile_ns;
+    return is_new_candidate || is_overdue(job) ? URGENCY_LOW : URGENCY_USUAL;
 }
 
 static bool is_permitted(const struct job *job)
@@ -133,7 +148,7 @@ static bool displaces(const struct job *job, const struct job *current)
     return job->errand.rival && is_doubtful && background.allowance.price > 0 && job->reward > current->reward;
 }
 
-/* The current job also goes on for the sake of one that waits behind it. */
+/* The current job also goes on for the sake of one that waits behind it, unless there is no end in sight. */
 static enum pace pace_of(struct job *current)
 {
     if (current->is_awaited)
@@ -143,8 +158,10 @@ static enum pace pace_of(struct job *current)
     lock_jobs();
     for (struct job *job = background.waiting; job && pace != PACE_ABANDON; job = job->next) {
         job->reward = reward_of(job);
-        if (is_permitted(job))
-            pace = displaces(job, current) ? PACE_ABANDON : PACE_RUN;
+        if (is_permitted(job) && displaces(job, current))
+            pace = PACE_ABANDON;
+        else if (is_permitted(job) && (urgency_of(current) != URGENCY_LOW || urgency_of(job) == URGENCY_HIGH))
+            pace = PACE_RUN;
     }
     unlock_jobs();
     return pace;
