@@ -3,7 +3,8 @@ executable('soak', 'soak.c', dependencies: opencl_loader)
 executable('autotuning', 'autotuning.c', '../../src/runtime/tiering/autotuning.c', '../../src/runtime/tiering/trial.c',
            include_directories: source_root, dependencies: [os_dep, opencl_headers])
 executable('activity', 'activity.c', '../../src/runtime/program/activity.c', include_directories: source_root)
-executable('allowance', 'allowance.c', '../../src/runtime/program/allowance.c', include_directories: source_root)
+executable('allowance', 'allowance.c', '../../src/runtime/program/allowance.c', include_directories: source_root,
+    dependencies: meson.get_compiler('c').find_library('m', required: false))
 
 if get_option('fuzzers')
     subdir('fuzz')

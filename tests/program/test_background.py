@@ -18,9 +18,12 @@ import harness
     [(2, 0, 0.85, 1), (2, 1, 0.85, 1), (8, 6.5, 0.85, 1), (1, 1, 0.09, 0.11), (2, 2, 0.19, 0.21), (2, 1.5, 0.3, 0.45)],
 )
 def test_a_compile_gets_an_idle_core_or_else_a_tenth_of_the_machine(cores, used, least, most):
-    share, spare_share, mispriced_ms = map(float, harness.run_program("allowance", cores, used).stdout.split())
+    share, spare_share, mispriced_ms, stretch_ms = map(
+        float, harness.run_program("allowance", cores, used).stdout.split()
+    )
     assert least <= share <= most
     assert mispriced_ms <= 100
+    assert used < cores or stretch_ms <= 200
     assert spare_share >= least if cores - used >= 1 else spare_share == 0
 
 

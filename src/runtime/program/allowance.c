@@ -1,9 +1,12 @@
 #include "runtime/program/allowance.h"
 
+#include <math.h>
+
 enum {
     /* Enough for a few small kernels at once, whose hot code soon repays it. */
     FIRST_CREDIT_NS = 200 * 1000 * 1000,
     MAX_CREDIT_NS = 400 * 1000 * 1000,
+    MAX_BURST_NS = 120 * 1000 * 1000,
     /* A compile goes on only with this much, so that it does not stop and start at every update. */
     RESUMING_CREDIT_NS = 20 * 1000 * 1000,
     /* What can wait leaves this much for the kernels that get hot next. */
@@ -13,26 +16,33 @@ enum {
     PRICE_LIFE_NS = 200 * 1000 * 1000,
 };
 
-/* Of all the cores that the device has. */
+/* Of all the cores that the device has: in the long run, and while saved time is spent. */
 static const double busy_share = 0.1;
+static const double burst_share = 0.175;
 /* Within the error of the reading. */
 static const double negligible_price = 0.25;
 
+/* A compile that could not wait leaves no debt beyond that of its last step. */
+static double within_limits(double credit_ns, double most_ns)
+{
+    return fmin(fmax(credit_ns, -RESUMING_CREDIT_NS), most_ns);
+}
+
 static void earn(struct allowance *allowance, struct usage usage, double spent_share)
 {
-    allowance->credit_ns += (busy_share * usage.cores - spent_share) * (double)(usage.now_ns - allowance->updated_ns);
-    if (allowance->credit_ns > MAX_CREDIT_NS)
-        allowance->credit_ns = MAX_CREDIT_NS;
-    /* A compile that could not wait leaves no debt beyond that of its last step. */
-    if (allowance->credit_ns < -RESUMING_CREDIT_NS)
-        allowance->credit_ns = -RESUMING_CREDIT_NS;
+    double elapsed_ns = (double)(usage.now_ns - allowance->updated_ns);
+    allowance->credit_ns =
+        within_limits(allowance->credit_ns + (busy_share * usage.cores - spent_share) * elapsed_ns, MAX_CREDIT_NS);
+    allowance->burst_ns =
+        within_limits(allowance->burst_ns + (burst_share * usage.cores - spent_share) * elapsed_ns, MAX_BURST_NS);
     allowance->updated_ns = usage.now_ns;
 }
 
 void allowance_resume(struct allowance *allowance, struct usage usage)
 {
     if (!allowance->updated_ns)
-        *allowance = (struct allowance){.credit_ns = FIRST_CREDIT_NS, .updated_ns = usage.now_ns};
+        *allowance =
+            (struct allowance){.credit_ns = FIRST_CREDIT_NS, .burst_ns = MAX_BURST_NS, .updated_ns = usage.now_ns};
     earn(allowance, usage, 0);
     allowance->price = 1;
     allowance->unpriced_since = usage;
@@ -70,7 +80,8 @@ bool allowance_permits(const struct allowance *allowance, bool is_compiling, enu
     if (allowance->price < 1 &&
         (allowance->updated_ns - allowance->priced_ns > PRICE_LIFE_NS || allowance->unexpected_loss_ns > PRICING_NS))
         return false;
-    double needed_ns =
-        (urgency == URGENCY_LOW ? RESERVED_CREDIT_NS : RESUMING_CREDIT_NS) - (is_compiling ? RESUMING_CREDIT_NS : 0);
-    return urgency == URGENCY_HIGH || allowance->price == 0 || allowance->credit_ns > needed_ns;
+    double slack_ns = is_compiling ? RESUMING_CREDIT_NS : 0;
+    double needed_ns = urgency == URGENCY_LOW ? RESERVED_CREDIT_NS : RESUMING_CREDIT_NS;
+    return urgency == URGENCY_HIGH || allowance->price == 0 ||
+           (allowance->credit_ns + slack_ns > needed_ns && allowance->burst_ns + slack_ns > RESUMING_CREDIT_NS);
 }

@@ -26,6 +26,8 @@ struct allowance {
     double price;
     /* The time that the application may still lose. */
     double credit_ns;
+    /* The part of that which it may lose at one stretch. */
+    double burst_ns;
 
     uint64_t updated_ns;
     uint64_t priced_ns;
