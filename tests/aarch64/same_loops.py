@@ -16,8 +16,9 @@ JOBS = [
 ]
 # Where the application names no size, the runtime runs rows like these.
 ROW = 256
-# The remarks on what is not done in vectors.
-LEFT_SCALAR = re.compile(r".*(?:lane by lane|per-lane call|divergent loop).*")
+# The remarks on what is not done in vectors. The built-in library's calls are left out: they serve rare arguments, and
+# are made once for all lanes where a target lays its lanes along another dimension.
+LEFT_SCALAR = re.compile(r".*(?:lane by lane|per-lane call to (?!library\.)|divergent loop).*")
 
 
 def verdict(path, job, compiler, target):
