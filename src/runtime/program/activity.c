@@ -8,12 +8,11 @@ enum {
 
 double activity_update(struct activity *activity, uint64_t work_ns, uint64_t now_ns)
 {
-    uint64_t rest_ns = activity->worked_at_ns ? now_ns - activity->worked_at_ns : 0;
-    if (work_ns != activity->work_ns) {
-        *activity = (struct activity){work_ns, now_ns,
-                                      rest_ns > activity->longest_rest_ns ? rest_ns : activity->longest_rest_ns};
-        return 1;
+    if (work_ns != activity->work_ns || !activity->worked_at_ns) {
+        uint64_t longest_ns = activity_keeps_rhythm(activity) ? activity->longest_rest_ns : activity->rest_ns;
+        *activity = (struct activity){work_ns, now_ns, .longest_rest_ns = longest_ns};
     }
-    double overdue = (double)rest_ns / (double)(USUAL_REST_NS + REST_RATIO * activity->longest_rest_ns);
+    activity->rest_ns = now_ns - activity->worked_at_ns;
+    double overdue = (double)activity->rest_ns / (double)(USUAL_REST_NS + REST_RATIO * activity->longest_rest_ns);
     return 1 / (1 + overdue * overdue);
 }

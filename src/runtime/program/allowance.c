@@ -14,6 +14,8 @@ enum {
     /* The system adds up the time of running threads only at its ticks, which may be 4 ms apart. */
     PRICING_NS = 16 * 1000 * 1000,
     PRICE_LIFE_NS = 200 * 1000 * 1000,
+    /* After so long, idle cores are no longer taken for a gap between two phases. */
+    LASTING_CALM_NS = 250 * 1000 * 1000,
 };
 
 /* Of all the cores that the device has: in the long run, and while saved time is spent. */
@@ -45,6 +47,7 @@ void allowance_resume(struct allowance *allowance, struct usage usage)
             (struct allowance){.credit_ns = FIRST_CREDIT_NS, .burst_ns = MAX_BURST_NS, .updated_ns = usage.now_ns};
     earn(allowance, usage, 0);
     allowance->price = 1;
+    allowance->calm_since_ns = 0;
     allowance->unpriced_since = usage;
 }
 
@@ -69,6 +72,10 @@ void allowance_update(struct allowance *allowance, struct usage usage, bool was_
     } else if (usage.now_ns - allowance->unpriced_since.now_ns >= PRICING_NS) {
         allowance->price = price_between(allowance->unpriced_since, usage);
         allowance->priced_ns = usage.now_ns;
+        if (allowance->price == 1 || usage.busy_compilers || allowance->unpriced_since.busy_compilers)
+            allowance->calm_since_ns = 0;
+        else if (!allowance->calm_since_ns)
+            allowance->calm_since_ns = usage.now_ns;
         allowance->unexpected_loss_ns = 0;
         allowance->unpriced_since = usage;
     }
@@ -84,4 +91,10 @@ bool allowance_permits(const struct allowance *allowance, bool is_compiling, enu
     double needed_ns = urgency == URGENCY_LOW ? RESERVED_CREDIT_NS : RESUMING_CREDIT_NS;
     return urgency == URGENCY_HIGH || allowance->price == 0 ||
            (allowance->credit_ns + slack_ns > needed_ns && allowance->burst_ns + slack_ns > RESUMING_CREDIT_NS);
+}
+
+bool allowance_favours_start(const struct allowance *allowance, bool is_in_use)
+{
+    uint64_t calm_ns = allowance->calm_since_ns ? allowance->priced_ns - allowance->calm_since_ns : 0;
+    return allowance->price == 1 || calm_ns > (is_in_use ? 0 : LASTING_CALM_NS);
 }

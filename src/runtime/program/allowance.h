@@ -31,6 +31,8 @@ struct allowance {
 
     uint64_t updated_ns;
     uint64_t priced_ns;
+    /* Since when the price has been below 1 while the application waited for no compiler, or 0. */
+    uint64_t calm_since_ns;
     /* For how long kernels have been short of a core since, beyond what the price expects. */
     double unexpected_loss_ns;
     struct usage unpriced_since;
@@ -41,5 +43,10 @@ void allowance_resume(struct allowance *allowance, struct usage usage);
 /* `was_compiling` is about the time since the last call. */
 void allowance_update(struct allowance *allowance, struct usage usage, bool was_compiling);
 bool allowance_permits(const struct allowance *allowance, bool is_compiling, enum urgency urgency);
+/*
+ * A low price may only mean that the application is between two phases, or waits for the code that it will run next.
+ * A compile that began then would be in the next phase's way. `is_in_use` says whether its kernel still runs as before.
+ */
+bool allowance_favours_start(const struct allowance *allowance, bool is_in_use);
 
 #endif

@@ -105,7 +105,12 @@ static double expected_compile_ns(const struct errand *errand)
 {
     const struct kernel_needs *rival = &errand->rival->needs;
     bool doubles = errand->variant.width == 2 * rival->width;
-    return (double)variant_compile_ns(errand->kernel, errand->rival) * fmax(doubles ? 2 : 1, rival->prospects.growth);
+    double like_rival_ns = (double)variant_compile_ns(errand->kernel, errand->rival);
+    /* A short time says more about the machine's load than about the code. */
+    uint64_t measured_ns = errand->rival->autotuning ? errand->rival->autotuning->own_compile_ns : 0;
+    if (measured_ns > GRACE_NS)
+        like_rival_ns = fmax(like_rival_ns, (double)measured_ns);
+    return like_rival_ns * fmax(doubles ? 2 : 1, rival->prospects.growth);
 }
 
 static bool is_overdue(const struct job *job)
@@ -137,7 +142,9 @@ static enum urgency urgency_of(const struct job *job)
 
 static bool is_permitted(const struct job *job)
 {
-    return job->reward >= background.allowance.price &&
+    bool is_timely = job == background.current || !job->errand.rival || urgency_of(job) == URGENCY_HIGH ||
+                     allowance_favours_start(&background.allowance, activity_keeps_rhythm(&job->activity));
+    return is_timely && job->reward >= background.allowance.price &&
            allowance_permits(&background.allowance, job->is_running, urgency_of(job));
 }
 
@@ -323,14 +330,14 @@ static bool is_first_code_of(const struct job *job, const struct compiled_kernel
     return job && job->errand.kernel == kernel && !job->errand.rival;
 }
 
-void background_settle(struct compiled_kernel *kernel)
+void background_settle(struct compiled_kernel *kernel, bool awaits)
 {
     lock_jobs();
     struct job **link = &background.waiting;
     while (*link && !is_first_code_of(*link, kernel))
         link = &(*link)->next;
     struct job *dropped = *link ? unlink_job(link) : NULL;
-    while (is_first_code_of(background.current, kernel)) {
+    while (awaits && is_first_code_of(background.current, kernel)) {
         background.current->is_awaited = true;
         unsigned endings = background.endings;
         unlock_jobs();

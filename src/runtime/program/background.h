@@ -27,7 +27,7 @@ struct errand {
  */
 bool background_compile(struct errand errand);
 
-/* For a kernel that is about to be needed: drops the compile of its first code, or finishes it if it has begun. */
-void background_settle(struct compiled_kernel *kernel);
+/* For a kernel that is about to be needed: drops the compile of its first code, or awaits it if that has begun. */
+void background_settle(struct compiled_kernel *kernel, bool awaits);
 
 #endif

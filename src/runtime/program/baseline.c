@@ -6,8 +6,6 @@
 enum {
     /* Launches of further geometries share general variants. */
     MAX_FITTED_VARIANTS = 3,
-    /* Of a larger program most kernels are never launched. */
-    FEW_KERNELS = 2,
     MAX_SAVED_KERNELS = 8,
     /* So much IR takes as long to build as those kernels to compile, if they are small. */
     SLOWLY_BUILT_BYTES = 256 << 10,
@@ -47,15 +45,15 @@ void baseline_anticipate(struct compiled_kernel *kernel)
 
 void baseline_anticipate_program(struct module *module)
 {
-    uint32_t count = module->description->kernel_count;
-    for (uint32_t i = 0; i < count && count <= FEW_KERNELS; i++)
-        baseline_anticipate(&module->kernels[i]);
+    /* Of several kernels most are never launched. */
+    if (module->description->kernel_count == 1)
+        baseline_anticipate(&module->kernels[0]);
 }
 
-static void settle_anticipation(struct compiled_kernel *kernel)
+static void settle_anticipation(struct compiled_kernel *kernel, bool awaits)
 {
     if (kernel->is_anticipated)
-        background_settle(kernel);
+        background_settle(kernel, awaits);
 }
 
 static bool is_large(const struct compiled_kernel *kernel)
@@ -69,7 +67,7 @@ static bool is_large(const struct compiled_kernel *kernel)
 static void make_first_code(struct compiled_kernel *kernel)
 {
     struct kernel_variant variant;
-    settle_anticipation(kernel);
+    settle_anticipation(kernel, true);
     os_lock(&kernel->compiling);
     if (!kernel->baseline_count && guess_variant(kernel, &variant))
         variant_compile(kernel, &variant, NULL);
@@ -94,12 +92,17 @@ void baseline_prepare_for_saving(struct module *module)
         make_first_code(&module->kernels[i]);
 }
 
+static bool has_tiles(const struct kernel_variant *fitted)
+{
+    return fitted->tile_multiple[1] || fitted->tile_multiple[2];
+}
+
 /* A general variant follows rows at its own width, and keeps the groups as they are. */
 static bool suits_well(const struct variant_code *code, const struct kernel_variant *fitted,
                        const struct kernel_launch *launch)
 {
     return (code->variant.flags & VARIANT_GENERAL) && launch->local_size[0] * 2 >= code->needs.width &&
-           !fitted->tile_multiple[1] && !fitted->tile_multiple[2];
+           !has_tiles(fitted);
 }
 
 static bool may_fit_more(const struct compiled_kernel *kernel)
@@ -178,7 +181,7 @@ const struct variant_code *baseline_for_launch(struct compiled_kernel *kernel, c
         return use_stand_in(kernel, code, &fitted, launch);
 
     struct kernel_variant general = plan_variant(plan, launch, PLAN_GENERAL);
-    settle_anticipation(kernel);
+    settle_anticipation(kernel, !has_tiles(&fitted) || is_slow_to_fit(kernel, &fitted));
     os_lock(&kernel->compiling);
     code = make_baseline(kernel, &fitted, &general, launch);
     os_unlock(&kernel->compiling);

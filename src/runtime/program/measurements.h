@@ -36,6 +36,8 @@ struct autotuning {
     atomic_bool has_verdict;
     atomic_bool is_over;
     atomic_uint turn;
+    /* What the hot variant took to compile, in whichever process, or 0. */
+    _Atomic uint64_t own_compile_ns;
 
     struct os_lock lock;
     bool is_compiling;

@@ -23,6 +23,7 @@ static const double later_candidate_gain = 0.1;
 /* The note for a geometry. */
 struct outcome {
     struct kernel_variant hot;
+    uint64_t hot_compile_ns;
     uint32_t candidates_tried;
     uint16_t is_baseline_best;
     uint16_t best_candidate_width; /* or 0 */
@@ -66,7 +67,7 @@ static void save_outcome(const struct tuned_launch *launch)
 {
     const struct autotuning *autotuning = launch->hot->autotuning;
     const struct variant_code *best = autotuning->best;
-    struct outcome outcome = {launch->hot->variant, autotuning->candidates_tried, !best,
+    struct outcome outcome = {launch->hot->variant, autotuning->own_compile_ns, autotuning->candidates_tried, !best,
                               best && best != launch->hot ? best->variant.width : 0};
     struct kernel_variant geometry = {0};
     memcpy(&geometry, &outcome.hot, offsetof(struct kernel_variant, pinned_count));
@@ -87,6 +88,7 @@ void autotuning_recall(struct compiled_kernel *kernel, const struct kernel_varia
     os_lock(&autotuning->lock);
     if (!autotuning->has_verdict) {
         autotuning->best = outcome.is_baseline_best ? NULL : best;
+        autotuning->own_compile_ns = outcome.hot_compile_ns;
         autotuning->candidates_tried = outcome.candidates_tried;
         autotuning->trial = (struct trial){0};
         autotuning->has_verdict = true;

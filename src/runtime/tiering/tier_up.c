@@ -158,8 +158,9 @@ static struct geometry_counter *track(struct hotness *hotness, const struct kern
 
 static void end_compile(void *state, const struct variant_code *code, uint64_t compile_ns)
 {
-    (void)code;
     struct hotness *hotness = state;
+    if (code && compile_ns)
+        code->autotuning->own_compile_ns = compile_ns;
     hotness->compile_ns += compile_ns;
     hotness->compiling = false;
 }
