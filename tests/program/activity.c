@@ -15,8 +15,8 @@ int main(int argc, char **argv)
         return EXIT_FAILURE;
     uint64_t period_ns = strtoul(argv[1], NULL, 10) * MILLISECOND, rest_ns = strtoul(argv[2], NULL, 10) * MILLISECOND;
     struct activity activity = {0};
-    for (uint64_t launches = 1; launches <= LAUNCHES; launches++)
-        activity_update(&activity, launches, launches * period_ns);
+    for (uint64_t now_ns = MILLISECOND; now_ns <= LAUNCHES * period_ns; now_ns += MILLISECOND)
+        activity_update(&activity, now_ns / period_ns, now_ns);
     printf("%f\n", activity_update(&activity, LAUNCHES, LAUNCHES * period_ns + rest_ns));
     return EXIT_SUCCESS;
 }

@@ -33,6 +33,13 @@ def test_a_kernel_counts_as_in_use_until_it_has_rested_longer_than_it_used_to(pe
     assert chance > 0.9 if is_likely else chance < 0.1
 
 
+@pytest.mark.parametrize("build_ms", [0, 100, 1000])
+def test_no_compile_begins_in_a_gap_between_two_phases(build_ms):
+    in_use_ms, at_rest_ms = map(int, harness.run_program("phases", build_ms).stdout.split())
+    assert 0 < in_use_ms - build_ms <= 50
+    assert 250 < at_rest_ms - build_ms <= 300
+
+
 def launch_in_many_sizes(built):
     for size in (64, 128, 32, 96, 256):
         out = np.zeros(size, np.int32)
@@ -69,6 +76,29 @@ def run_beside_an_unused_kernel(folder):
 
 def test_a_kernel_that_was_never_launched_makes_way_for_a_hot_one(tmp_path):
     with_proxy(run_beside_an_unused_kernel, tmp_path, WEFTCL_THREADS=1)
+
+
+PRODUCT = """
+kernel void product(global int *out, global const int *in) {
+    int x = get_global_id(0), y = get_global_id(1), sum = 0;
+    for (int k = 0; k < 512; k++) sum += in[y * 512 + k] * in[k * 512 + x];
+    out[y * 512 + x] = sum;
+}"""
+
+
+def launch_beside_its_general_compile(folder):
+    set_fault(folder, "spin when general")
+    built = build(PRODUCT)
+    programs.wait_until((folder / "general began").exists)
+    matrix = np.arange(512 * 512, dtype=np.int32).reshape(512, 512) % 7
+    out = np.zeros_like(matrix)
+    harness.run_kernel(built, out, matrix, size=matrix.shape, name="product")
+    assert (out == matrix @ matrix).all()
+    assert harness.build_log(built) == ""
+
+
+def test_a_launch_that_wants_tiles_does_not_wait_for_code_without_them(tmp_path):
+    with_proxy(launch_beside_its_general_compile, tmp_path)
 
 
 def save_binary(_folder, source):

@@ -30,6 +30,8 @@ static const double least_share_left = 0.25;
 static const double overdue_ratio = 1.25;
 /* Of the reward that would repay a compile: below it, one that has begun is given up for another. */
 static const double hopeless_share = 0.5;
+/* With this reward, a compile that is overdue pays even if it needs twice as long as is now expected. */
+static const double ample_reward = 2;
 
 #define UNFINISHED_NOTE "unfinished"
 
@@ -107,7 +109,7 @@ static double expected_compile_ns(const struct errand *errand)
     bool doubles = errand->variant.width == 2 * rival->width;
     double like_rival_ns = (double)variant_compile_ns(errand->kernel, errand->rival);
     /* A short time says more about the machine's load than about the code. */
-    uint64_t measured_ns = errand->rival->autotuning ? errand->rival->autotuning->own_compile_ns : 0;
+    uint64_t measured_ns = errand->rival->autotuning->own_compile_ns;
     if (measured_ns > GRACE_NS)
         like_rival_ns = fmax(like_rival_ns, (double)measured_ns);
     return like_rival_ns * fmax(doubles ? 2 : 1, rival->prospects.growth);
@@ -137,7 +139,7 @@ static enum urgency urgency_of(const struct job *job)
     if (job->errand.gain >= BACKGROUND_URGENT_GAIN)
         return URGENCY_HIGH;
     bool is_new_candidate = (job->errand.variant.flags & VARIANT_CANDIDATE) && !job->compile_ns;
-    return is_new_candidate || is_overdue(job) ? URGENCY_LOW : URGENCY_USUAL;
+    return is_new_candidate || (is_overdue(job) && job->reward < ample_reward) ? URGENCY_LOW : URGENCY_USUAL;
 }
 
 static bool is_permitted(const struct job *job)

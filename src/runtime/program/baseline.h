@@ -4,7 +4,8 @@
 
 #include "runtime/program/module.h"
 
-/* Both start on general variants in the background, if a core is idle. The first only does for a small program. */
+/* Both start on general variants in the background, if a core is idle. The first only does for a program of one kernel.
+ */
 void baseline_anticipate_program(struct module *module);
 void baseline_anticipate(struct compiled_kernel *kernel);
 

@@ -36,7 +36,7 @@ struct autotuning {
     atomic_bool has_verdict;
     atomic_bool is_over;
     atomic_uint turn;
-    /* What the hot variant took to compile, in whichever process, or 0. */
+    /* What the hot variant took to compile, in this process or an earlier one. 0 if that is not known. */
     _Atomic uint64_t own_compile_ns;
 
     struct os_lock lock;
