@@ -9,11 +9,11 @@ from tiers import results_in
 from harness import run_kernel, run_program
 
 SOURCE = """
-typedef struct { float x, y, force; } Atom;
+typedef struct { float x, y, force; long count; } Atom;
 kernel void k(global float *out, global const float *in, global float *data, global const int *links, int first)
 {
     local Atom atoms[48];
-    for (int j = 0; j < 48; j++) { atoms[j].x = in[j]; atoms[j].y = in[j + 50]; atoms[j].force = j; }
+    for (int j = 0; j < 48; j++) { atoms[j].x = in[j]; atoms[j].y = in[j + 50]; atoms[j].force = atoms[j].count = j; }
     float4 sum = in[first];
     float last = 1, energy = -0.0f;
     uint bits = links[60] * 0x9e3779b9u, hash = 5;
@@ -26,7 +26,7 @@ kernel void k(global float *out, global const float *in, global float *data, glo
     float marks = is_large + 2 * is_negative + 4 * (as_uint(signalling) >> 22);
     vstore8((float8)(sum, last, energy, as_float(hash & 0xffffff), marks), 0, out);
     for (int j = 0; j < 48; j++)
-        out[8 + j] = atoms[j].force + atoms[j].x;
+        out[8 + j] = atoms[j].force + atoms[j].x + atoms[j].count %% 1001;
 }"""
 INDEPENDENT = [
     "sum.x += f;",
@@ -38,6 +38,11 @@ INDEPENDENT = [
     "energy += f * in[links[j]];",
     "is_large |= f > 100; is_negative |= f < 0; data[j] = f;",
     "if (f > 100) signalling += f; data[j] = f;",
+    "if (j > 20) energy += f; if (j == 3) sum.x -= f; data[j] = f;",
+    "atoms[j].count += (long)(f * 0x1p40f); atoms[j].force -= f;",
+    # These fit one register of iterations, but not two.
+    "data[j + 8] = data[j] + f;",
+    "data[j + 15] = data[j] + f;",
 ]
 DEPENDENT = [
     "energy += f; data[j] = energy;",

@@ -72,6 +72,9 @@ static void collect_arrays(struct copier *c)
                 LIST_PUSH(c->pass->arena, body->arrays, LLVMTypeOf(recurrence->phi));
         }
     }
+    body->operand_count = body->arrays.count;
+    if (body->operand_count)
+        LIST_PUSH(c->pass->arena, body->arrays, integer_type(c->pass, 32));
 }
 
 /* `input` is NULL for an array. */
@@ -130,11 +133,23 @@ static LLVMBasicBlockRef copy_of_block(const struct copier *c, LLVMBasicBlockRef
     return LLVMValueAsBasicBlock(copy_of(c, LLVMBasicBlockAsValue(block)));
 }
 
+static void store_for_lane(const struct copier *c, unsigned parameter, LLVMValueRef value)
+{
+    LLVMValueRef function = c->body->function;
+    LLVMValueRef element = emit_stepped(c->pass, LLVMGetParam(function, parameter), LLVMGetParam(function, BODY_LANE),
+                                        (int64_t)LLVMABISizeOfType(c->pass->layout, LLVMTypeOf(value)));
+    emit_store(c->pass, value, element, 1);
+}
+
+static void store_has_run(const struct copier *c, bool has_run)
+{
+    store_for_lane(c, LLVMCountParams(c->body->function) - 1, constant_i32(c->pass, has_run ? -1 : 0));
+}
+
 /* Without `has_run`, the neutral ones. */
 static void store_operands(const struct copier *c, const struct deferral *deferral, bool has_run)
 {
     const struct update *update = deferral->update;
-    LLVMValueRef function = c->body->function;
     for (unsigned i = 0, parameter = deferral->first_parameter; i < input_count(update->instruction); i++) {
         if (i == update->carried_operand)
             continue;
@@ -145,16 +160,15 @@ static void store_operands(const struct copier *c, const struct deferral *deferr
             value = LLVMBuildSelect(c->pass->builder, copy_of(c, LLVMGetOperand(update->choice, 0)),
                                     is_kept_if_true ? value : neutral, is_kept_if_true ? neutral : value, "");
         }
-        LLVMValueRef element =
-            emit_stepped(c->pass, LLVMGetParam(function, parameter++), LLVMGetParam(function, BODY_LANE),
-                         (int64_t)LLVMABISizeOfType(c->pass->layout, LLVMTypeOf(value)));
-        emit_store(c->pass, value, element, 1);
+        store_for_lane(c, parameter++, value);
     }
 }
 
 static void begin_iteration(struct copier *c)
 {
     LLVMValueRef iteration = LLVMGetParam(c->body->function, BODY_ITERATION);
+    if (c->body->operand_count)
+        store_has_run(c, false);
     for (size_t r = 0; r < c->body->recurrences.all.count; r++) {
         const struct recurrence *recurrence = &c->body->recurrences.all.items[r];
         LLVMValueRef start = copy_of(c, recurrence->start);
@@ -180,9 +194,14 @@ static void copy_block(struct copier *c, const struct block *block, LLVMBasicBlo
 {
     LLVMBuilderRef builder = c->pass->builder;
     LLVMPositionBuilderAtEnd(builder, copy_of_block(c, block->ir));
+    bool has_update = false;
     FOR_INSTRUCTIONS (instruction, block->ir) {
-        if (map_get(&c->deferred, instruction))
-            store_operands(c, map_get(&c->deferred, instruction), true);
+        const struct deferral *deferral = map_get(&c->deferred, instruction);
+        if (deferral && !has_update)
+            store_has_run(c, true);
+        if (deferral)
+            store_operands(c, deferral, true);
+        has_update |= deferral != NULL;
         if (map_get(&c->body->recurrences.accumulated, instruction) || map_get(&c->copies, instruction) ||
             is_hint(instruction))
             continue;
@@ -219,7 +238,7 @@ bool copy_loop_body(const struct item *item, const struct flow *flow, struct loo
     begin_iteration(&c);
     LLVMValueRef is_due = LLVMBuildICmp(pass->builder, LLVMIntULT, LLVMGetParam(body->function, BODY_ITERATION),
                                         constant_i32(pass, body->trips), "");
-    if (body->trips % native_width(pass))
+    if (body->trips % body->width)
         LLVMBuildCondBr(pass->builder, is_due, copy_of_block(&c, body->header->ir), end);
     else
         LLVMBuildBr(pass->builder, copy_of_block(&c, body->header->ir));

@@ -5,6 +5,8 @@
  *     local float4 tile[64];  v = tile[i];   =>   local float x[64], y[64], z[64], w[64];  v = (x[i], y[i], z[i],
  * w[i]);
  *
+ * A field of two words that is only ever used whole, such as a double beside floats, has one array.
+ *
  * It assumes that every use of the array is a plain load or store within one record. Anything else leaves it as it is.
  *
  * Needs:  the canonical work-item function, as it has been arranged.
@@ -43,6 +45,14 @@ struct array {
     LIST(struct access) accesses;
     int64_t record_bytes; /* divides the scale of every index */
     int64_t word_bytes;
+    /* For each word of a record: whether some element begins or ends there, and whether one of two words begins. */
+    bool is_border[MAX_PLANES + 1];
+    bool begins_pair[MAX_PLANES];
+    /* Set when it is split, for the first word of each field. */
+    struct plane {
+        LLVMValueRef variable;
+        int64_t offset;
+    } planes[MAX_PLANES];
 };
 
 static int64_t common_divisor(int64_t a, int64_t b)
@@ -100,15 +110,39 @@ static int64_t offset_in_record(const struct array *array, const struct access *
     return (access->offset % array->record_bytes + array->record_bytes) % array->record_bytes;
 }
 
+static int64_t element_words(const struct array *array, LLVMValueRef access)
+{
+    return element_bits(array->pass, element_type(accessed_type(access))) / 8 / array->word_bytes;
+}
+
+static void note_borders(struct array *array, const struct access *access)
+{
+    int64_t first = offset_in_record(array, access) / array->word_bytes;
+    int64_t words = bytes_of(array->pass, access->instruction) / array->word_bytes;
+    bool has_pairs = element_words(array, access->instruction) == 2;
+    for (int64_t word = first; word < first + words; word += has_pairs ? 2 : 1) {
+        array->is_border[word] = true;
+        array->begins_pair[word] |= has_pairs;
+    }
+    array->is_border[first + words] = true;
+}
+
+static int64_t field_words(const struct array *array, int64_t word)
+{
+    return array->begins_pair[word] && !array->is_border[word + 1] ? 2 : 1;
+}
+
 static bool has_planes(struct array *array)
 {
     array->word_bytes = common_divisor(array->word_bytes, array->record_bytes);
     if (array->word_bytes < MIN_WORD_BYTES || array->record_bytes <= array->word_bytes ||
         array->record_bytes > MAX_PLANES * array->word_bytes)
         return false;
-    for (const struct access *a = array->accesses.items; a < array->accesses.items + array->accesses.count; a++)
+    for (const struct access *a = array->accesses.items; a < array->accesses.items + array->accesses.count; a++) {
         if (offset_in_record(array, a) + bytes_of(array->pass, a->instruction) > array->record_bytes)
             return false;
+        note_borders(array, a);
+    }
     return true;
 }
 
@@ -140,62 +174,109 @@ static bool gains_from_planes(const struct array *array, const struct shapes *sh
     return with_planes < required_ratio * now;
 }
 
-/* `start` plus the indices that lead to `pointer`, with records as long as a word. */
-static LLVMValueRef index_plane(const struct array *array, LLVMValueRef pointer, LLVMValueRef start)
+/* `start` plus the indices that lead to `pointer`, with records of `bytes`. */
+static LLVMValueRef index_plane(const struct array *array, LLVMValueRef pointer, LLVMValueRef start, int64_t bytes)
 {
     if (pointer == array->variable)
         return start;
-    LLVMValueRef place = index_plane(array, LLVMGetOperand(pointer, 0), start);
+    LLVMValueRef place = index_plane(array, LLVMGetOperand(pointer, 0), start, bytes);
     for (unsigned i = 1; i < input_count(pointer); i++) {
         struct address_term term = address_term(array->pass, pointer, i);
         if (term.index)
-            place = emit_indexed(array->pass, place, term.index, term.scale / array->record_bytes * array->word_bytes);
+            place = emit_indexed(array->pass, place, term.index, term.scale / array->record_bytes * bytes);
     }
     return place;
 }
 
-static void move_access(const struct array *array, const struct access *access, LLVMValueRef planes,
-                        int64_t plane_bytes)
+/* Stores `value`, or loads a `type` if that is NULL. `word` counts from the start of the access's record. */
+static LLVMValueRef move_part(const struct array *array, const struct access *access, int64_t word, LLVMTypeRef type,
+                              LLVMValueRef value)
+{
+    const struct pass *pass = array->pass;
+    int64_t bytes = element_bits(pass, type) / 8;
+    int64_t records = (access->offset - offset_in_record(array, access)) / array->record_bytes;
+    LLVMValueRef place = index_plane(array, accessed_pointer(access->instruction), array->planes[word].variable, bytes);
+    place = emit_offset(pass, place, array->planes[word].offset + records * bytes);
+    return value ? emit_store(pass, value, place, 1) : emit_load(pass, type, place, 1);
+}
+
+/* The same for a whole element, which may lie in several planes. */
+static LLVMValueRef move_element(const struct array *array, const struct access *access, int64_t word,
+                                 LLVMValueRef value)
+{
+    const struct pass *pass = array->pass;
+    LLVMTypeRef type = element_type(accessed_type(access->instruction));
+    int64_t count = element_words(array, access->instruction);
+    if (count == field_words(array, word))
+        return move_part(array, access, word, type, value);
+    LLVMTypeRef part = integer_type(pass, 8 * (unsigned)array->word_bytes);
+    LLVMTypeRef parts = LLVMVectorType(part, (unsigned)count);
+    LLVMValueRef all = value ? LLVMBuildBitCast(pass->builder, value, parts, "") : LLVMGetPoison(parts);
+    for (int64_t i = 0; i < count; i++) {
+        LLVMValueRef index = constant_i32(pass, i);
+        if (value)
+            move_part(array, access, word + i, part, LLVMBuildExtractElement(pass->builder, all, index, ""));
+        else
+            all = LLVMBuildInsertElement(pass->builder, all, move_part(array, access, word + i, part, NULL), index, "");
+    }
+    return LLVMBuildBitCast(pass->builder, all, type, "");
+}
+
+static void move_access(const struct array *array, const struct access *access)
 {
     const struct pass *pass = array->pass;
     LLVMBuilderRef builder = pass->builder;
     LLVMValueRef old = access->instruction;
     LLVMPositionBuilderBefore(builder, old);
-    int64_t within = offset_in_record(array, access);
-    int64_t offset =
-        within / array->word_bytes * plane_bytes + (access->offset - within) / array->record_bytes * array->word_bytes;
-    LLVMValueRef place = index_plane(array, accessed_pointer(old), planes);
-    LLVMTypeRef word = element_type(accessed_type(old));
-    if (element_bits(pass, word) != 8 * array->word_bytes)
-        word = integer_type(pass, 8 * (unsigned)array->word_bytes);
-    unsigned count = (unsigned)(bytes_of(pass, old) / array->word_bytes);
-    LLVMTypeRef words = LLVMVectorType(word, count);
-    LLVMValueRef value =
-        LLVMIsAStoreInst(old) ? LLVMBuildBitCast(builder, LLVMGetOperand(old, 0), words, "") : LLVMGetPoison(words);
+    unsigned count = element_count(accessed_type(old));
+    LLVMTypeRef elements = LLVMVectorType(element_type(accessed_type(old)), count);
+    LLVMValueRef value = LLVMIsAStoreInst(old) ? LLVMBuildBitCast(builder, LLVMGetOperand(old, 0), elements, "")
+                                               : LLVMGetPoison(elements);
     for (unsigned i = 0; i < count; i++) {
-        LLVMValueRef at = emit_offset(pass, place, offset + i * plane_bytes);
+        int64_t word = offset_in_record(array, access) / array->word_bytes + i * element_words(array, old);
+        LLVMValueRef index = constant_i32(pass, i);
         if (LLVMIsAStoreInst(old))
-            emit_store(pass, LLVMBuildExtractElement(builder, value, constant_i32(pass, i), ""), at, 1);
+            move_element(array, access, word, LLVMBuildExtractElement(builder, value, index, ""));
         else
-            value = LLVMBuildInsertElement(builder, value, emit_load(pass, word, at, 1), constant_i32(pass, i), "");
+            value = LLVMBuildInsertElement(builder, value, move_element(array, access, word, NULL), index, "");
     }
     replace_instruction(old, LLVMIsAStoreInst(old) ? NULL : LLVMBuildBitCast(builder, value, LLVMTypeOf(old), ""));
 }
 
-static void split_array(const struct array *array)
+/* Fields of one size share a variable, in which accesses with one index are seen to lie a constant apart. */
+static void add_planes(struct array *array, int64_t words)
 {
     const struct pass *pass = array->pass;
-    int64_t bytes = (int64_t)LLVMABISizeOfType(pass->layout, LLVMGlobalGetValueType(array->variable));
-    /* An odd number of lines, so that the words of a record do not meet in one set of the cache. */
+    int64_t records =
+        (int64_t)LLVMABISizeOfType(pass->layout, LLVMGlobalGetValueType(array->variable)) / array->record_bytes + 1;
+    /* An odd number of lines, so that the fields of a record do not meet in one set of the cache. */
     int64_t line = pass->unit.cache_line_bytes;
-    int64_t plane_bytes = (((bytes / array->record_bytes + 1) * array->word_bytes / line + 1) | 1) * line;
-    LLVMTypeRef type = LLVMArrayType2(integer_type(pass, 8), plane_bytes * (array->record_bytes / array->word_bytes));
-    LLVMValueRef planes = LLVMAddGlobal(pass->module, type, "planes");
-    LLVMSetInitializer(planes, LLVMGetUndef(type));
-    LLVMSetLinkage(planes, LLVMInternalLinkage);
-    LLVMSetSection(planes, LOCAL_MEMORY_SECTION);
+    int64_t plane_bytes = ((records * words * array->word_bytes / line + 1) | 1) * line, bytes = 0;
+    int64_t end = array->record_bytes / array->word_bytes;
+    for (int64_t word = 0; word < end; word += field_words(array, word)) {
+        if (field_words(array, word) == words) {
+            array->planes[word].offset = bytes;
+            bytes += plane_bytes;
+        }
+    }
+    if (!bytes)
+        return;
+    LLVMTypeRef type = LLVMArrayType2(integer_type(pass, 8), bytes);
+    LLVMValueRef variable = LLVMAddGlobal(pass->module, type, "planes");
+    LLVMSetInitializer(variable, LLVMGetUndef(type));
+    LLVMSetLinkage(variable, LLVMInternalLinkage);
+    LLVMSetSection(variable, LOCAL_MEMORY_SECTION);
+    for (int64_t word = 0; word < end; word += field_words(array, word))
+        if (field_words(array, word) == words)
+            array->planes[word].variable = variable;
+}
+
+static void split_array(struct array *array)
+{
+    add_planes(array, 1);
+    add_planes(array, 2);
     for (size_t i = 0; i < array->accesses.count; i++)
-        move_access(array, &array->accesses.items[i], planes, plane_bytes);
+        move_access(array, &array->accesses.items[i]);
 }
 
 void split_into_planes(const struct item *item, LLVMValueRef variable)

@@ -5,8 +5,8 @@
  *         if (near(j))                      =>        terms = near(j..j+7) ? force(j..j+7) : -0.0;
  *             sum += force(j);                        sum += terms[0]; ... sum += terms[7];
  *
- * Sums keep their order, and so their bits. It assumes a constant trip count, the recurrences of
- * analysis/recurrences.h, and iterations that are independent in memory.
+ * Sums keep their order, and so their bits, and are skipped for a vector without terms. It assumes a constant trip
+ * count, the recurrences of analysis/recurrences.h, and iterations that are independent in memory.
  *
  * Needs:  the canonical work-item function, with its width chosen and its variables not yet placed.
  */
@@ -31,6 +31,8 @@ enum { MIN_BODY_SIZE = 24, MAX_BODY_SIZE = 3000, MAX_TRIPS = 1 << 30 };
 
 /* Of the time that an iteration takes by itself. */
 static const double required_ratio = 0.7;
+/* Of the time in one register. Two gain so much where an iteration is a long chain: each fills the other's waits. */
+static const double doubling_ratio = 0.75;
 /* In simple vector operations: taking one operand out of a vector and adding it. */
 static const double deferred_cost = 2.5;
 
@@ -93,7 +95,7 @@ static void find_loops(struct vectorizer *v, bool prepares)
 /* NULL, and the body's function is gone, unless its iterations can run side by side and gain by it. */
 static const struct shapes *judge_body(struct pass *pass, const struct loop_body *body)
 {
-    unsigned width = native_width(pass);
+    unsigned width = body->width;
     pass_run_llvm(pass, body->function, "early-cse,adce");
     canonicalize(pass, body->function);
     struct shape *parameters = ARENA_NEW(pass->arena, struct shape, LLVMCountParams(body->function));
@@ -105,14 +107,44 @@ static const struct shapes *judge_body(struct pass *pass, const struct loop_body
     if (shapes && are_iterations_independent(shapes, body->function)) {
         const struct tuning *tuning = pass->unit.tuning;
         struct cost cost = cost_of(shapes, true);
-        double deferred = deferred_cost * (double)body->arrays.count / tuning->operations_per_cycle;
+        double deferred = deferred_cost * (double)body->operand_count / tuning->operations_per_cycle;
         double limit = required_ratio * cost.cycles[0];
-        if (cost.cycles[width_level(width)] + deferred < limit &&
-            (!body->arrays.count || tuning->float_latency < limit))
+        bool is_too_wide = width > native_width(pass) &&
+                           cost.cycles[width_level(width)] > doubling_ratio * cost.cycles[width_level(width) - 1];
+        if (cost.cycles[width_level(width)] + deferred < limit && !is_too_wide &&
+            (!body->operand_count || tuning->float_latency < limit))
             return shapes;
     }
     LLVMDeleteFunction(body->function);
     return NULL;
+}
+
+static bool has_doubles(const struct flow *flow, const struct block *header)
+{
+    FOR_FLOW_BLOCKS (block, flow)
+        if (block->loop == header)
+            FOR_INSTRUCTIONS (instruction, block->ir)
+                if (is_kind(element_type(LLVMTypeOf(instruction)), LLVMDoubleTypeKind))
+                    return true;
+    return false;
+}
+
+/* Hot code tries two registers of iterations first, which doubles fill anyway. NULL if the loop stays as it is. */
+static const struct shapes *choose_body(const struct item *item, const struct flow *flow, const struct loop *loop,
+                                        struct loop_body *body)
+{
+    const struct block *header = map_get(&flow->by_ir, loop->header);
+    unsigned native = native_width(item->pass);
+    bool may_double = item->strategy->tier->is_hot && loop->trips % (2 * native) == 0 && !has_doubles(flow, header);
+    const struct shapes *shapes = NULL;
+    for (unsigned width = may_double ? 2 * native : native; width >= native && !shapes; width /= 2) {
+        *body = (struct loop_body){header, loop->trips, width};
+        if (!find_recurrences(item->pass, flow, header, body->trips, &body->recurrences) ||
+            !copy_loop_body(item, flow, body))
+            return NULL;
+        shapes = judge_body(item->pass, body);
+    }
+    return shapes;
 }
 
 static LLVMValueRef apply_updates(const struct pass *pass, const struct recurrence *recurrence, LLVMValueRef sum,
@@ -130,11 +162,18 @@ static LLVMValueRef apply_updates(const struct pass *pass, const struct recurren
     return sum;
 }
 
+static LLVMValueRef is_any_negative(const struct pass *pass, LLVMValueRef array, unsigned width)
+{
+    LLVMValueRef values = emit_load(pass, LLVMVectorType(integer_type(pass, 32), width), array, 1);
+    LLVMValueRef signs = LLVMBuildICmp(pass->builder, LLVMIntSLT, values, LLVMConstNull(LLVMTypeOf(values)), "");
+    return LLVMBuildIsNotNull(pass->builder, LLVMBuildBitCast(pass->builder, signs, integer_type(pass, width), ""), "");
+}
+
 /* `sums` has a stack slot for each accumulator. */
 static void emit_vector_of_iterations(const struct pass *pass, const struct loop_body *body, LLVMValueRef first,
                                       const LLVMValueRef *sums)
 {
-    unsigned width = native_width(pass), count = LLVMCountParams(body->function);
+    unsigned width = body->width, count = LLVMCountParams(body->function);
     LLVMValueRef *arguments = ARENA_NEW(pass->arena, LLVMValueRef, count);
     LLVMValueRef *arrays = arguments + BODY_FIRST_INPUT + body->inputs.count;
     arguments[BODY_ITERATION] = first;
@@ -146,6 +185,11 @@ static void emit_vector_of_iterations(const struct pass *pass, const struct loop
         LLVMSetAlignment(arrays[i], pass->unit.register_bytes);
     }
     LLVMBuildCall2(pass->builder, LLVMGlobalGetValueType(body->function), body->function, arguments, count, "");
+    if (!body->operand_count)
+        return;
+    LLVMBasicBlockRef adding = append_block(pass), end = append_block(pass);
+    LLVMBuildCondBr(pass->builder, is_any_negative(pass, arrays[body->operand_count], width), adding, end);
+    LLVMPositionBuilderAtEnd(pass->builder, adding);
     for (size_t r = 0; r < body->recurrences.all.count; r++) {
         const struct recurrence *recurrence = &body->recurrences.all.items[r];
         for (unsigned lane = 0; sums[r] && lane < width; lane++)
@@ -154,6 +198,7 @@ static void emit_vector_of_iterations(const struct pass *pass, const struct loop
         for (size_t u = 0; u < recurrence->updates.count; u++)
             arrays += input_count(recurrence->updates.items[u].instruction) - 1;
     }
+    continue_in(pass, end);
 }
 
 /* A skipped iteration adds -0.0, which would change the bits of a signalling NaN that nothing else is added to. */
@@ -180,7 +225,7 @@ static void replace_loop(const struct pass *pass, const struct loop_body *body)
             LLVMBuildStore(pass->builder, recurrences[r].start, sums[r]);
         }
     }
-    struct counted_loop loop = begin_counted_loop(pass, constant_i32(pass, body->trips), native_width(pass));
+    struct counted_loop loop = begin_counted_loop(pass, constant_i32(pass, body->trips), body->width);
     emit_vector_of_iterations(pass, body, loop.counter, sums);
     end_counted_loop(pass, loop);
 
@@ -219,11 +264,8 @@ static bool try_loops(struct vectorizer *v, bool changes)
     LIST(LLVMValueRef) functions = {0};
     bool gains = false;
     for (size_t i = 0; i < v->loops.count && !pass->error; i++) {
-        struct loop_body body = {map_get(&flow->by_ir, v->loops.items[i].header), v->loops.items[i].trips};
-        if (!find_recurrences(pass, flow, body.header, body.trips, &body.recurrences) ||
-            !copy_loop_body(v->item, flow, &body))
-            continue;
-        const struct shapes *shapes = judge_body(pass, &body);
+        struct loop_body body;
+        const struct shapes *shapes = choose_body(v->item, flow, &v->loops.items[i], &body);
         gains |= shapes != NULL;
         if (shapes && changes) {
             vectorize(pass, &body, shapes);

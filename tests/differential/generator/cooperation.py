@@ -133,6 +133,28 @@ def tiles_of_records(k):
     absorb(k, element, f"{total}.x - {total}.y")
 
 
+@kind(6, "local", converged=True)
+def tiles_of_mixed_records(k):
+    """A local array of structs with long and short fields, where a long one may also be used in halves."""
+    record, name, t, total = map(k.fresh, ["record", "shared", "t", "sum"])
+    fields = {k.fresh("f"): type_name for type_name in k.random.sample(["long", "ulong2", "int", "uint", "int2"], 4)}
+    k.preamble.append(
+        f"typedef struct {{ {' '.join(f'{found} {field};' for field, found in fields.items())} }} {record};"
+    )
+    k.top.append(f"local {record} {name}[{k.members}];")
+    k.emit(*(f"{name}[lid].{field} = {k.input(found)}[lid];" for field, found in fields.items()), BARRIER)
+    k.emit(f"long {total} = 0;")
+    with k.block(f"for (int {t} = 0; {t} < {positive(k)}; {t}++)"):
+        for field, found in fields.items():
+            whole = f"{name}[{k.pick('lid', 'lid', 'members - 1 - lid', f'(lid + {t}) % members')}].{field}"
+            reads = [whole + k.pick(".x", ".y") if found.endswith("2") else whole] * 4
+            if NUMBERS[found].size >= 8:
+                reads += [f"((local int *)&{whole})[1]", f"*(local long *)&{whole}"]
+            k.emit(f"{total} = {total} * 3 + {k.pick(*reads)};")
+    k.emit(BARRIER)
+    absorb(k, "long", total)
+
+
 @kind(14, "local")
 def ends_of_arguments(k):
     """A few work-items use the end of one `local` argument, while all use the start of others."""
