@@ -98,8 +98,11 @@ double registers_of(const struct pass *pass, LLVMTypeRef type, unsigned width)
     if (width == 1 || is_packed_type(pass, width, type))
         return ceil((double)LLVMStoreSizeOfType(pass->layout, type) * lanes_share);
     double registers = 0;
-    for (unsigned i = 0, count = part_count(type); i < count; i++)
-        registers += ceil(fmax(element_bits(pass, part_type(type, i)) / 8.0, sizeof(float)) * lanes_share);
+    for (unsigned i = 0, count = part_count(type); i < count; i++) {
+        /* Conditions are kept in lanes as wide as a float. */
+        unsigned bits = element_bits(pass, part_type(type, i));
+        registers += ceil((bits < 8 ? sizeof(float) : bits / 8.0) * lanes_share);
+    }
     return registers;
 }
 
