@@ -12,6 +12,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ProfDataUtils.h>
 #include <llvm/IR/ReplaceConstant.h>
+#include <llvm/Support/KnownBits.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/Local.h>
@@ -136,6 +137,11 @@ bool bridge_inline_call(LLVMValueRef call)
 {
     InlineFunctionInfo info;
     return InlineFunction(*unwrap<CallBase>(call), info, false, nullptr, false).isSuccess();
+}
+
+uint64_t bridge_possible_bits(LLVMValueRef value, LLVMTargetDataRef layout)
+{
+    return computeKnownBits(unwrap(value), *unwrap(layout)).getMaxValue().getZExtValue();
 }
 
 LLVMValueRef bridge_underlying_object(LLVMValueRef pointer)

@@ -3,6 +3,7 @@
 #define WEFTCL_BRIDGE_IR_H
 
 #include <llvm-c/Core.h>
+#include <llvm-c/Target.h>
 #include <stdbool.h>
 
 #ifdef __cplusplus
@@ -46,6 +47,9 @@ bool bridge_inline_call(LLVMValueRef call);
 
 /* The variable or parameter that a pointer is derived from, or else some pointer on the way. */
 LLVMValueRef bridge_underlying_object(LLVMValueRef pointer);
+
+/* The bits that may be set in an integer of up to 64 bits, unless it is poison, as in an inactive lane. */
+uint64_t bridge_possible_bits(LLVMValueRef value, LLVMTargetDataRef layout);
 
 /* Turns the constant expressions that use a global into instructions. */
 void bridge_expand_constant_users(LLVMValueRef global);

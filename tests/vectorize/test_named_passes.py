@@ -9,7 +9,7 @@ from harness import run_program
 
 PIPELINE_SOURCE = (Path(__file__).parents[2] / "src/compiler/codegen/pipeline.c").read_text()
 PIPELINE = re.findall(r'"(\w+)"', PIPELINE_SOURCE.partition("pipeline[] = {")[2].partition("};")[0])
-HOT, EXCEEDS_CACHE = 15, 128
+HOT, SMALL_OBJECTS, EXCEEDS_CACHE = 15, 2, 128
 TEMPLATE = """kernel void k(global float *out, global const float *in, global int *p, int n) {
     int x = get_global_id(0), y = get_global_id(1), me = get_local_id(0);
     %s
@@ -58,6 +58,7 @@ SUMS = """float s[24] = {0};
     for (int i = 0; i < n; i++) { for (int j = 0; j < 24; j++) s[j] += in[i * n + x] * in[i * 24 + j]; %s; }
     for (int j = 0; j < 24; j++) out[j * n + x] = s[j];"""
 STAGED = "local float t[16][16]; t[y & 15][me] = in[%s]; barrier(CLK_LOCAL_MEM_FENCE); out[y] = t[me][3];"
+CHAIN = "p[y] = (%s ^ n) ^ x;"
 GROUP_16 = ("--local-size", "16,16")
 
 # For each pass: where it fires, where it does not, and the options of both.
@@ -86,6 +87,7 @@ CASES = {
     "join_indices": ("out[x] = (in + p[x])[p[x + n]];", "out[x] = (in + p[x])[((global long *)p)[x]];"),
     "probe_searches": (SEARCH % "i", SEARCH % "i + at", "--width", 1),
     "settle_picks": (SHUFFLES % "m", SHUFFLES % "(uchar16)3", "--width", 1),
+    "shorten_chains": (CHAIN % "p[p[x]]", CHAIN % "me", "--width", 1),
     "split_coordinates": (WALK % "(int2)(x, y)", WALK % "vload2(x, p)"),
     "choose_elements": (TABLE % 4, TABLE % 400, "--width", 8),
     "place_private": (TABLE % 400, COPY),
@@ -165,6 +167,31 @@ def test_a_shared_address_keeps_its_object_across_a_barrier(tmp_path):
 def test_a_tile_is_fetched_ahead_along_its_way(tmp_path, body, distance):
     assert f"!{{i64 {distance}}}" in after(tmp_path, body, up_to("mark_prefetches"), *GROUP_16)
     assert "call void @llvm.prefetch" in after(tmp_path, body, up_to("widen_regions"), *GROUP_16)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "promise", "merges"),
+    [
+        ("in[p[x] * 16 + n]", "(in + n + 1)[p[x] << 4]", HOT, True),
+        ("in[(p[x] & ~1) + n]", "in[n + (p[x] | 1)]", HOT, True),
+        ("in[(p[x] & ~3) + n]", "in[n + (p[x] | 1)]", HOT, False),
+        ("in[(short)p[x]]", "in[(short)(p[x] + 1)]", HOT, False),
+        ("in[p[x] * 16 + n]", "(in + n + 1)[p[x] << 4]", HOT & ~SMALL_OBJECTS, False),
+        ("(in + p[x])[(long)n * y]", "(in + p[x] + 1)[(long)n * y]", HOT & ~SMALL_OBJECTS, True),
+    ],
+)
+def test_neighbours_are_found_however_their_addresses_are_written(tmp_path, first, second, promise, merges):
+    ir = after(tmp_path, f"out[x] = {first} * {second};", up_to("merge_neighbours"), promise=promise)
+    assert ("; changed by merge_neighbours\n" in ir) == merges
+
+
+@pytest.mark.parametrize(("half", "is_whole"), [("0", True), ("((local int *)&t[me].d)[1]", False)])
+def test_a_double_beside_floats_keeps_one_plane_unless_it_is_read_in_halves(tmp_path, half, is_whole):
+    body = f"""local struct {{ double d; float f, g; }} t[128]; t[me].d = in[x]; t[me].f = t[me].g = x;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        for (int i = 0; i < n; i++) out[x] += t[i + me].d * t[i + me].f + t[i + me].g + {half};"""
+    ir = after(tmp_path, body, up_to("split_planes"), "--local-size", 64)
+    assert "; changed by split_planes\n" in ir and ("load double" in made_by_passes(ir)) == is_whole
 
 
 def test_a_printer_finds_nothing_in_a_kernel_that_is_cut_up(tmp_path):

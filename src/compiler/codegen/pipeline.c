@@ -25,7 +25,7 @@ static const char *const pipeline[] = {
     "split_regions", "find_idle_tests", "outline_waits", "widen_regions", "inline_waits", "relax_owned",
     /* Whole groups. */
     "build_entry", "optimize_entry", "prune", "lower_rsqrt", "relax_accesses", "skip_losing_extrema", "promote_masks",
-    "finish_conversions", "keep_float_choices", "settle_picks",
+    "finish_conversions", "keep_float_choices", "settle_picks", "shorten_chains",
 };
 // clang-format on
 

@@ -3,5 +3,5 @@ compiler_sources += files(
     'idle.c', 'ids.c', 'indices.c', 'inline.c', 'item.c', 'jam.c', 'joined_indices.c', 'ladders.c', 'lanes.c',
     'live_values.c', 'local.c', 'loop_body.c', 'masks.c', 'neighbours.c', 'offsets.c', 'optimize.c', 'picks.c',
     'planes.c', 'prefetches.c', 'private.c', 'prune.c', 'regions.c', 'relax.c', 'retries.c', 'searches.c', 'serial.c',
-    'serial_loops.c', 'sink.c', 'streams.c', 'unroll.c',
+    'serial_loops.c', 'shorten.c', 'sink.c', 'streams.c', 'unroll.c',
     '../../bridge/outline.cpp', '../../bridge/variables.cpp')

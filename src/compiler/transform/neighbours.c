@@ -10,8 +10,10 @@
 #include "bridge/ir.h"
 #include "compiler/analysis/access.h"
 #include "compiler/analysis/affine.h"
+#include "compiler/analysis/sums.h"
 #include "compiler/ir/emit.h"
 #include "compiler/ir/inspect.h"
+#include "compiler/ir/item.h"
 #include "compiler/ir/registry.h"
 #include "compiler/ir/vectors.h"
 #include "compiler/ir/walk.h"
@@ -25,7 +27,7 @@ struct access {
     LLVMValueRef instruction;
     bool writes;
     /* NULL for anything but a plain load or store. */
-    LLVMValueRef base;
+    const struct address_sum *base;
     LLVMValueRef object;
     int64_t offset;
     int64_t bytes;
@@ -52,18 +54,21 @@ static struct access describe(const struct shapes *shapes, LLVMValueRef instruct
     struct access access = {instruction, bridge_may_write_memory(instruction)};
     if (!is_plain_access(instruction))
         return access;
-    access.base = without_constant_offset(shapes->pass, accessed_pointer(instruction), &access.offset);
-    access.object = bridge_underlying_object(access.base);
+    struct address_sum *sum = ARENA_NEW(shapes->pass->arena, struct address_sum, 1);
+    *sum = address_sum_of(shapes, accessed_pointer(instruction));
+    access.base = sum;
+    access.offset = sum->offset;
+    access.object = bridge_underlying_object(sum->start);
     access.bytes = (int64_t)LLVMStoreSizeOfType(shapes->pass->layout, accessed_type(instruction));
     access.gains = !LLVMIsAAllocaInst(access.object) && gains_from_merging(shapes, instruction);
     return access;
 }
 
-/* Whether nothing but the object's own name leads to it. */
+/* Whether no other name leads to the object. No argument of a kernel can point to its local variables. */
 static bool is_unaliased(LLVMValueRef object)
 {
     int index = parameter_index(object);
-    return LLVMIsAAllocaInst(object) ||
+    return LLVMIsAAllocaInst(object) || is_local_variable(object) ||
            (index >= 0 && has_attribute(LLVMGetParamParent(object), (unsigned)index + 1, "noalias"));
 }
 
@@ -78,7 +83,7 @@ static bool conflict(const struct access *a, const struct access *b)
         return true;
     if (!a->writes && !b->writes)
         return false;
-    if (a->base == b->base)
+    if (have_same_base(a->base, b->base))
         return a->offset < b->offset + b->bytes && b->offset < a->offset + a->bytes;
     if (a->object == b->object || !is_named(a->object) || !is_named(b->object))
         return true;
@@ -108,10 +113,11 @@ static struct access *find_neighbour(const struct merger *merger, struct access 
     ptrdiff_t at = anchor - merger->accesses.items + step;
     for (int i = 0; i < WINDOW && at >= 0 && (size_t)at < merger->accesses.count; i++, at += step) {
         struct access *other = &merger->accesses.items[at];
-        if (other->gains && other->base == anchor->base && other->writes == anchor->writes &&
+        if (other->gains && other->writes == anchor->writes &&
             (other->offset == high || other->offset + other->bytes == low) &&
             high - low + other->bytes <= merger->pass->unit.block_bytes &&
-            bits_of(merger->pass, other) == bits_of(merger->pass, anchor) && can_reach(other, anchor))
+            bits_of(merger->pass, other) == bits_of(merger->pass, anchor) &&
+            have_same_base(other->base, anchor->base) && can_reach(other, anchor))
             return other;
     }
     return NULL;
@@ -124,7 +130,9 @@ static void replace_members(const struct pass *pass, struct access **members, si
     int64_t element_bytes = bits_of(pass, anchor) / 8;
     LLVMTypeRef type = LLVMVectorType(element, (unsigned)((high - low) / element_bytes));
     LLVMPositionBuilderBefore(pass->builder, anchor->instruction);
-    LLVMValueRef address = emit_offset(pass, anchor->base, low);
+    int64_t offset;
+    LLVMValueRef base = without_constant_offset(pass, accessed_pointer(anchor->instruction), &offset);
+    LLVMValueRef address = emit_offset(pass, base, offset + low - anchor->offset);
     LLVMValueRef whole = anchor->writes ? LLVMGetPoison(type) : emit_load(pass, type, address, 1);
     for (size_t m = 0; m < count; m++) {
         LLVMValueRef member = members[m]->instruction;

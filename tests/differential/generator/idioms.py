@@ -100,6 +100,42 @@ def neighbours(k):
         k.emit(f"{guard}{output.slot(k, field)} = {names[field]} + {names[k.pick(*fields)]};")
 
 
+@kind(3)
+def neighbours_in_disguise(k):
+    """Addresses that are written in different ways. Most lie side by side, and some only do in most work-items."""
+    type_name, i, step, u = favourite_type(k), k.fresh("i"), k.pick(2, 4, 4, 8), uniform(k)
+    array, output = k.input(type_name), new_output(k, type_name, 4)
+    k.emit(f"{k.pick('int', 'int', 'uint', 'long', 'size_t')} {i} = {index(k, k.pick(0, 1))};")
+
+    def scaled(field):
+        usual = [f"{array}[{i} * {step} + {u} + {field}]", f"({array} + {u} + {field})[{i} * {step}]"]
+        usual += [f"({array} + {i} * {step})[{field} + {u}]", f"({array} + {i})[{i} * {step - 1} + {u} + {field}]"]
+        wrapped = f"{array}[(int)({i} * {step} + 0x7fffffffu + {u}) + (int)(0x80000001u + {field})]"
+        return k.pick(*usual * 2, wrapped, f"{array}[(uchar)({i} * {step} + {field}) + {u}]")
+
+    def masked(field):
+        usual = f"({i} | {field})" if field == step - 1 else f"({i} & ~{step - 1}) + {field}"
+        return f"{array}[{k.pick(*[usual] * 5, f'({i} | {field})', f'({i} & 60) + {field}')} + {u}]"
+
+    address = k.pick(scaled, masked)
+    for field in k.random.sample(range(4), 4):
+        k.emit(f"{output.slot(k, field)} = {address(field)};")
+
+
+@kind(3)
+def rounds(k):
+    """Sums of early and late operands, some of which are used again."""
+    type_name, left, right = k.pick("uint", "int", "ulong", "ushort"), k.fresh("left"), k.fresh("right")
+    table = k.input(type_name)
+    k.emit(f"{type_name} {left} = {value(k, type_name, 0)}, {right} = {value(k, type_name, 0)};")
+    for _ in range(k.between(2, 5)):
+        part, operator = k.fresh("part"), k.pick("+", "^")
+        k.emit(f"{type_name} {part} = {table}[{right} & 31] {operator} {value(k, type_name, 0)};")
+        k.emit(f"{left} = {part} {k.pick(operator, operator, '-')} {left};", f"{right} += {k.pick(0, 0, 0, part)};")
+        left, right = right, left
+    absorb(k, type_name, f"{left} * 3 + {right}")
+
+
 @kind(1)
 def stores_in_both_branches(k):
     type_name = k.pick("uchar", "short", favourite_type(k))
