@@ -27,8 +27,8 @@ struct access {
     LLVMValueRef instruction;
     bool writes;
     /* NULL for anything but a plain load or store. */
-    const struct address_sum *base;
     LLVMValueRef object;
+    const struct address_sum *base;
     int64_t offset;
     int64_t bytes;
     bool gains;
@@ -54,14 +54,33 @@ static struct access describe(const struct shapes *shapes, LLVMValueRef instruct
     struct access access = {instruction, bridge_may_write_memory(instruction)};
     if (!is_plain_access(instruction))
         return access;
-    struct address_sum *sum = ARENA_NEW(shapes->pass->arena, struct address_sum, 1);
-    *sum = address_sum_of(shapes, accessed_pointer(instruction));
-    access.base = sum;
-    access.offset = sum->offset;
-    access.object = bridge_underlying_object(sum->start);
+    access.object = bridge_underlying_object(accessed_pointer(instruction));
     access.bytes = (int64_t)LLVMStoreSizeOfType(shapes->pass->layout, accessed_type(instruction));
     access.gains = !LLVMIsAAllocaInst(access.object) && gains_from_merging(shapes, instruction);
     return access;
+}
+
+/* Most blocks have nothing to merge, and are spared the sums. */
+static void describe_block(struct merger *merger, const struct shapes *shapes, LLVMBasicBlockRef block)
+{
+    size_t gaining = 0;
+    FOR_INSTRUCTIONS (instruction, block) {
+        if (!is_hint(instruction) && (bridge_may_read_memory(instruction) || bridge_may_write_memory(instruction))) {
+            struct access access = describe(shapes, instruction);
+            LIST_PUSH(shapes->pass->arena, merger->accesses, access);
+            gaining += access.gains ? 1 : 0;
+        }
+    }
+    if (gaining < 2)
+        merger->accesses.count = 0;
+    for (struct access *a = merger->accesses.items; a < merger->accesses.items + merger->accesses.count; a++) {
+        if (a->object) {
+            struct address_sum *sum = ARENA_NEW(shapes->pass->arena, struct address_sum, 1);
+            *sum = address_sum_of(shapes, accessed_pointer(a->instruction));
+            a->base = sum;
+            a->offset = sum->offset;
+        }
+    }
 }
 
 /* Whether no other name leads to the object. No argument of a kernel can point to its local variables. */
@@ -79,7 +98,7 @@ static bool is_named(LLVMValueRef object)
 
 static bool conflict(const struct access *a, const struct access *b)
 {
-    if (!a->base || !b->base)
+    if (!a->object || !b->object)
         return true;
     if (!a->writes && !b->writes)
         return false;
@@ -193,9 +212,7 @@ static bool merge_neighbours(const struct item *item)
     struct merger *mergers = ARENA_NEW(item->pass->arena, struct merger, shapes->flow->count);
     FOR_FLOW_BLOCKS (block, shapes->flow) {
         mergers[block->index].pass = item->pass;
-        FOR_INSTRUCTIONS (instruction, block->ir)
-            if (!is_hint(instruction) && (bridge_may_read_memory(instruction) || bridge_may_write_memory(instruction)))
-                LIST_PUSH(item->pass->arena, mergers[block->index].accesses, describe(shapes, instruction));
+        describe_block(&mergers[block->index], shapes, block->ir);
     }
     bool changed = false;
     for (const struct merger *merger = mergers; merger < mergers + shapes->flow->count; merger++) {
