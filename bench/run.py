@@ -18,7 +18,18 @@ from figures import UNITS, Figures, Runtime
 
 HERE = Path(__file__).resolve().parent
 PROGRAMS = ["CLBlast", "OpenCV", "OpenMM", "pyFAI", "PyOpenCL"]
-GROUPS = ["streams", "dense", "functions", "barriers", "irregular", "mixed", "libraries", "toolkits", "untuned"]
+GROUPS = [
+    "streams",
+    "dense",
+    "functions",
+    "barriers",
+    "irregular",
+    "mixed",
+    "libraries",
+    "toolkits",
+    "workloads",
+    "untuned",
+]
 ALL_PARTS = [*PROGRAMS, *GROUPS, "launches", "copies", "scaling", "checks", "channels"]
 CHECKS = ["bounds", "all"]
 COMPUTE_BOUND = ["block_cipher", "coulomb_grid", "fourier_sums"]

@@ -3,235 +3,297 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from job import Job, reals, whole
+from job import Job, random, reals, whole
 
 
-def feistel_keys() -> Job:
-    n, rounds = 1 << 15, 32
-    keys, boxes = whole(n, below=1 << 32, dtype=np.uint32), whole(4, 256, below=1 << 32, dtype=np.uint32)
+def masked_passwords() -> Job:
+    n, length = 1 << 18, 6
+    letters = np.frombuffer(b"abcdefghijklmnopqrstuvwxyz0123456789", np.uint8).copy()
     source = """
-    kernel void encrypt(global uint *out, global const uint *keys, constant uint *tables, int rounds) {
-        local uint box[4][256];
-        for (int i = get_local_id(0); i < 1024; i += get_local_size(0)) box[i / 256][i % 256] = tables[i];
+    #define F(x, y, z) bitselect(z, y, x)
+    #define G(x, y, z) (bitselect(x, y, x ^ z) + 0x5a827999u)
+    #define H(x, y, z) ((x ^ y ^ z) + 0x6ed9eba1u)
+    #define STEP(f, a, b, c, d, i, s) a = rotate(a + f(b, c, d) + w[i], (uint)s);
+    #define FOUR(f, i, j, k, l, p, q, r, s) \\
+        STEP(f, a, b, c, d, i, p) STEP(f, d, a, b, c, j, q) STEP(f, c, d, a, b, k, r) STEP(f, b, c, d, a, l, s)
+    #define FIRST(i) FOUR(F, i, i + 1, i + 2, i + 3, 3, 7, 11, 19)
+    #define SECOND(i) FOUR(G, i, i + 4, i + 8, i + 12, 3, 5, 9, 13)
+    #define THIRD(i) FOUR(H, i, i + 8, i + 4, i + 12, 3, 9, 11, 15)
+    kernel void guess(global uint4 *out, constant uchar *letters, int choices, int length) {
+        uint w[16] = {0}, rest = get_global_id(0);
+        for (int i = 0; i < length; i++, rest /= choices) w[i / 2] |= letters[rest % choices] << i % 2 * 16;
+        w[length / 2] |= 0x80 << length % 2 * 16, w[14] = length * 16;
+        uint a = 0x67452301, b = 0xefcdab89, c = 0x98badcfe, d = 0x10325476;
+        FIRST(0) FIRST(4) FIRST(8) FIRST(12)
+        SECOND(0) SECOND(1) SECOND(2) SECOND(3)
+        THIRD(0) THIRD(2) THIRD(1) THIRD(3)
+        out[get_global_id(0)] = (uint4)(a, b, c, d);
+    }"""
+    text = np.zeros((n, 32), np.uint16)
+    text[:, :length] = letters[np.arange(n)[:, None] // len(letters) ** np.arange(length) % len(letters)]
+    text[:, length], text[:, 28] = 0x80, length * 16
+    words = text.view(np.uint32).T.copy()
+    a, b, c, d = (np.full(n, start, np.uint32) for start in (0x67452301, 0xEFCDAB89, 0x98BADCFE, 0x10325476))
+    for stage, row, column in np.ndindex(3, 4, 4):
+        if stage == 0:
+            x, shift = (b & c | ~b & d) + words[4 * row + column], (3, 7, 11, 19)[column]
+        elif stage == 1:
+            x, shift = (b & c | b & d | c & d) + 0x5A827999 + words[4 * column + row], (3, 5, 9, 13)[column]
+        else:
+            word = (0, 2, 1, 3)[row] + (0, 8, 4, 12)[column]
+            x, shift = (b ^ c ^ d) + 0x6ED9EBA1 + words[word], (3, 9, 11, 15)[column]
+        a, b, c, d = d, (a + x) << shift | (a + x) >> 32 - shift, b, c
+    return Job(source, np.stack([a, b, c, d], 1), [letters, len(letters), length], (n,), (256,))
+
+
+def triangular_inverses() -> Job:
+    blocks, n = 2048, 16
+    a = np.tril(reals(blocks, n, n, low=-0.3, high=0.3)) + np.eye(n, dtype=np.float32)
+    source = """
+    #define N 16
+    kernel void invert(global float *out, global const float *a, int step) {
+        local float block[N][N + 1];
+        int me = get_local_id(0), first = get_group_id(0) * N * step;
+        for (int j = 0; j < N; j++) block[j][me] = me <= j ? a[first + j * step + me] : 0;
         barrier(CLK_LOCAL_MEM_FENCE);
-        uint key = keys[get_global_id(0)], left = 1, right = 2;
-        for (int i = 0; i < rounds; i++, key = key * 5 + 1) {
-            uint x = right ^ key;
-            uint mixed = ((box[0][x >> 24] + box[1][x >> 16 & 255]) ^ box[2][x >> 8 & 255]) + box[3][x & 255];
-            x = left ^ mixed, left = right, right = x;
-        }
-        out[get_global_id(0)] = left ^ right;
-    }"""
-    key, left, right = keys, np.full(n, 1, np.uint32), np.full(n, 2, np.uint32)
-    for _ in range(rounds):
-        x = right ^ key
-        mixed = ((boxes[0, x >> 24] + boxes[1, x >> 16 & 255]) ^ boxes[2, x >> 8 & 255]) + boxes[3, x & 255]
-        key, left, right = key * 5 + 1, right, left ^ mixed
-    return Job(source, left ^ right, [keys, boxes, rounds], (n,), (64,))
-
-
-def batched_products() -> Job:
-    batch, n = 256, 32
-    a, b = reals(batch, n, n), reals(batch, n, n)
-    source = """
-    kernel void multiply(global float *out, global const float *a, global const float *b, int n) {
-        local float left[32][33], right[32][33];
-        int x = get_local_id(0), y = get_local_id(1), first = get_group_id(2) * n * n;
-        for (int i = y; i < n; i += 8)
-            for (int j = x; j < n; j += 8) left[i][j] = a[first + i * n + j], right[i][j] = b[first + i * n + j];
+        block[me][me] = 1 / block[me][me];
         barrier(CLK_LOCAL_MEM_FENCE);
-        float sums[4][4] = {{0}};
-        for (int k = 0; k < n; k++)
-            for (int i = 0; i < 4; i++)
-                for (int j = 0; j < 4; j++) sums[i][j] += left[y * 4 + i][k] * right[k][x * 4 + j];
-        for (int i = 0; i < 4; i++)
-            for (int j = 0; j < 4; j++) out[first + (y * 4 + i) * n + x * 4 + j] = sums[i][j];
-    }"""
-    return Job(source, a @ b, [a, b, n], (8, 8, batch), (8, 8, 1))
-
-
-def rigid_bonds() -> Job:
-    n, rounds = 1 << 16, 6
-    old, moved = reals(n, 2, 4), reals(n, 2, 4, high=0.05)
-    old[:, 1, 0] += 2
-    source = """
-    kernel void shake(global float4 *out, global const float4 *old, global const float4 *moved, int n, int rounds) {
-        for (int i = get_global_id(0); i < n; i += get_global_size(0)) {
-            float3 bond = old[2 * i].xyz - old[2 * i + 1].xyz, a = moved[2 * i].xyz, b = moved[2 * i + 1].xyz;
-            for (int round = 0; round < rounds; round++) {
-                float3 now = bond + a - b;
-                float excess = dot(bond, bond) - dot(now, now);
-                if (fabs(excess) < 1e-5f) break;
-                float3 push = bond * (excess / (4 * dot(bond, now)));
-                a += push, b -= push;
-            }
-            out[2 * i] = (float4)(a, 0), out[2 * i + 1] = (float4)(b, 0);
-        }
-    }"""
-    bond, answer = (old[:, 0] - old[:, 1])[:, :3], moved * np.array([1, 1, 1, 0], np.float32)
-    for _ in range(rounds):
-        now = bond + answer[:, 0, :3] - answer[:, 1, :3]
-        push = bond * ((bond * bond - now * now).sum(1) / (4 * (bond * now).sum(1)))[:, None]
-        answer[:, 0, :3] += push
-        answer[:, 1, :3] -= push
-    return Job(source, answer, [old, moved, n, rounds], (1024,), (64,), 1e-3)
-
-
-def local_thresholds() -> Job:
-    n = 1024
-    pixels = whole(n + 4, n + 4, below=256, dtype=np.uint8)
-    source = """
-    kernel void threshold(global uchar *out, global const uchar *pixels, int step, int n, int bias) {
-        int x = get_global_id(0), first = get_global_id(1) * 4;
-        if (x >= n) return;
-        for (int y = first; y < min(n, first + 4); y++) {
-            int sum = 0;
-            for (int i = 0; i < 5; i++)
-                for (int j = 0; j < 5; j++) sum += pixels[mad24(y + i, step, x + j)];
-            out[mad24(y, n, x)] = pixels[mad24(y + 2, step, x + 2)] > sum / 25 - bias ? 255 : 0;
-        }
-    }"""
-    means = sliding_window_view(pixels, (5, 5)).sum((2, 3), dtype=int) // 25
-    return Job(source, (255 * (pixels[2:-2, 2:-2] > means - 3)).astype(np.uint8), [pixels, n + 4, n, 3], (n, n // 4))
-
-
-def block_matches() -> Job:
-    n, reach = 256, 16
-    before, after = (whole(n + reach, n + reach, below=256, dtype=np.uint8) for _ in range(2))
-    source = """
-    kernel void match(global int *out, global const uchar *before, global const uchar *after, int step, int reach) {
-        int x = get_global_id(0) * 8, y = get_global_id(1) * 8, best = INT_MAX, found = 0;
-        for (int shift = 0; shift < reach * reach; shift++) {
-            global const uchar *other = after + (y + shift / reach) * step + x + shift % reach;
-            int sum = 0;
-            for (int i = 0; i < 8; i++)
-                for (int j = 0; j < 8; j++) sum += abs_diff(before[(y + i) * step + x + j], other[i * step + j]);
-            if (sum < best) best = sum, found = shift;
-        }
-        out[get_global_id(1) * get_global_size(0) + get_global_id(0)] = found;
-    }"""
-    gaps = abs(sliding_window_view(after, (n, n))[:reach, :reach].astype(np.int16) - before[:n, :n])
-    sums = gaps.reshape(reach * reach, n // 8, 8, n // 8, 8).sum((2, 4))
-    return Job(source, sums.argmin(0).astype(np.int32), [before, after, n + reach, reach], (n // 8, n // 8))
-
-
-def graded_colours() -> Job:
-    n, side = 1 << 18, 17
-    pixels, cube = whole(n, 4, below=256, dtype=np.uint8), reals(side, side, side, 4)
-    source = """
-    kernel void grade(global float4 *out, global const uchar4 *pixels, global const float4 *cube, int side) {
-        float3 at = convert_float3(pixels[get_global_id(0)].xyz) * ((side - 1) / 256.0f), part = at - floor(at);
-        int3 low = convert_int3(at);
-        global const float4 *near = cube + (low.x * side + low.y) * side + low.z, *far = near + side * side;
-        float4 a = mix(mix(near[0], near[1], part.z), mix(near[side], near[side + 1], part.z), part.y);
-        float4 b = mix(mix(far[0], far[1], part.z), mix(far[side], far[side + 1], part.z), part.y);
-        out[get_global_id(0)] = mix(a, b, part.x);
-    }"""
-    low, part = pixels[:, :3] // 16, pixels[:, :3] % 16 / 16
-    answer = np.zeros((n, 4), np.float32)
-    for corner in np.ndindex(2, 2, 2):
-        answer += np.where(corner, part, 1 - part).prod(1)[:, None] * cube[tuple((low + corner).T)]
-    return Job(source, answer, [pixels, cube, side], (n,))
-
-
-def third_radix_stage() -> Job:
-    n, rows, done = 3**7, 128, 27
-    values = reals(rows, n, 2)
-    source = """
-    float2 turned(float2 v, float angle) {
-        float c, s = sincos(angle, &c);
-        return (float2)(v.x * c - v.y * s, v.x * s + v.y * c);
-    }
-    kernel void stage(global float2 *out, global const float2 *in, int n, int done) {
-        int i = get_global_id(0), k = i % done, first = get_global_id(1) * n;
-        if (i >= n / 3) return;
-        float angle = -2 * M_PI_F * k / (3 * done);
-        float2 a = in[first + i], b = turned(in[first + i + n / 3], angle);
-        float2 c = turned(in[first + i + 2 * n / 3], 2 * angle);
-        float2 middle = a - 0.5f * (b + c), across = 0.8660254f * (float2)(b.y - c.y, c.x - b.x);
-        out += first + 3 * (i - k) + k;
-        out[0] = a + b + c, out[done] = middle + across, out[2 * done] = middle - across;
-    }"""
-    thirds = values.view(np.complex64).reshape(rows, 3, -1, done)
-    turns = np.exp(-2j * np.pi * np.arange(3)[:, None, None] * np.arange(done) / (3 * done))
-    answer = np.fft.fft(thirds * turns, axis=1).transpose(0, 2, 1, 3).astype(np.complex64, order="C")
-    return Job(source, answer.view(np.float32), [values, n, done], (768, rows), (64, 1))
-
-
-def leaf_gradients() -> Job:
-    n, classes = 1 << 17, 5
-    scores, labels = reals(classes, n, low=-3, high=3), whole(n, below=classes)
-    source = """
-    kernel void derive(global float2 *out, global const float *scores, global const int *labels, int n, int classes) {
-        int row = get_global_id(0);
-        float most = -INFINITY, sum = 0;
-        for (int c = 0; c < classes; c++) most = fmax(most, scores[c * n + row]);
-        for (int c = 0; c < classes; c++) sum += exp(scores[c * n + row] - most);
-        for (int c = 0; c < classes; c++) {
-            float p = exp(scores[c * n + row] - most) / sum;
-            out[c * n + row] = (float2)(labels[row] == c ? p - 1 : p, 2 * p * (1 - p));
-        }
-    }"""
-    p = np.exp(scores) / np.exp(scores).sum(0)
-    answer = np.stack([p - (labels == np.arange(classes)[:, None]), 2 * p * (1 - p)], -1)
-    return Job(source, answer.astype(np.float32), [scores, labels, n, classes], (n,), (256,))
-
-
-def digit_counts() -> Job:
-    n, shift = 1 << 20, 8
-    keys = whole(n, below=1 << 32, dtype=np.uint32)
-    source = """
-    kernel void count(global uint *out, global const uint *keys, int shift) {
-        local uint counts[16], offsets[16];
-        int me = get_local_id(0);
-        if (me < 16) counts[me] = 0;
-        barrier(CLK_LOCAL_MEM_FENCE);
-        atomic_inc(counts + (keys[get_global_id(0)] >> shift & 15));
-        barrier(CLK_LOCAL_MEM_FENCE);
-        if (me == 0)
-            for (uint i = 0, sum = 0; i < 16; sum += counts[i++]) offsets[i] = sum;
-        barrier(CLK_LOCAL_MEM_FENCE);
-        if (me < 16) out[get_group_id(0) * 16 + me] = offsets[me];
-    }"""
-    digits = (keys >> shift & 15).reshape(-1, 128, 1)
-    return Job(source, (digits < np.arange(16)).sum(1).astype(np.uint32), [keys, shift], (n,), (128,))
-
-
-def solver_updates() -> Job:
-    n, items = 1 << 19, 128 * 128
-    r, p, q = (reals(n, dtype=np.float64) for _ in range(3))
-    source = """
-    kernel void update(global double *out, global const double *r, global const double *p, global const double *q,
-                       double alpha, int n) {
-        local double sums[128];
-        int me = get_local_id(0);
-        double sum = 0;
-        for (uint i = get_global_id(0); i < n; i += get_global_size(0)) {
-            double rest = r[i] - alpha * q[i];
-            out[128 + i] = rest + alpha * p[i];
-            sum += rest * rest;
-        }
-        sums[me] = sum;
-        for (uint gap = get_local_size(0) / 2; gap > 0; gap /= 2) {
+        for (int j = N - 2; j >= 0; j--) {
+            float sum = 0;
+            if (me > j)
+                for (int k = j + 1; k < N; k++) sum = mad(block[me][k], block[k][j], sum);
             barrier(CLK_LOCAL_MEM_FENCE);
-            if (me < gap) sums[me] += sums[me + gap];
+            if (me > j) block[me][j] = -sum * block[j][j];
+            barrier(CLK_LOCAL_MEM_FENCE);
         }
-        if (me == 0) out[get_group_id(0)] = sums[0];
+        for (int j = 0; j < N; j++) out[first + j * step + me] = block[j][me];
     }"""
-    rest = r - 0.4 * q
-    answer = np.concatenate([(rest * rest).reshape(-1, 128, 128).sum((0, 2)), rest + 0.4 * p])
-    return Job(source, answer, [r, p, q, np.float64(0.4), n], (items,), (128,), 1e-12)
+    return Job(source, np.linalg.inv(a), [a, n], (blocks * n,), (n,))
+
+
+def banded_products() -> Job:
+    n, below, above = 1 << 17, 9, 6
+    bands, x, y = reals(n, below + above + 1), reals(n), reals(n)
+    source = """
+    kernel void apply(global float *out, global const float *bands, global const float *x, global const float *y,
+                      float alpha, float beta, int n, int below, int above, int step) {
+        int row = get_global_id(0);
+        if (row >= n) return;
+        float sum = 0;
+        for (int column = max(0, row - below); column < min(n, row + above + 1); column++)
+            sum += bands[column * step + above + row - column] * x[column];
+        out[row] = alpha * sum + beta * y[row];
+    }"""
+    width = below + above + 1
+    sums = np.zeros(n + width, np.float32)
+    for band in range(width):
+        sums[band : band + n] += bands[:, band] * x
+    inputs = [bands, x, y, np.float32(1.5), np.float32(0.25), n, below, above, width]
+    return Job(source, 1.5 * sums[above : above + n] + 0.25 * y, inputs, (n,), (64,))
+
+
+def neighbour_blocks() -> Job:
+    n, side, cutoff = 2048, 16, 1.5
+    # Multiples of 1/64 keep the comparison with the cutoff exact.
+    centres, sizes = ((whole(n, 4, below=top) / 64).astype(np.float32) for top in (64 * side, 48))
+    source = """
+    kernel void list(global int *out, global const float4 *centres, global const float4 *sizes, float side,
+                     float cutoff, int n, int room) {
+        local int near[32];
+        int me = get_local_id(0), block = get_group_id(0), found = 0;
+        float3 centre = centres[block].xyz, size = sizes[block].xyz;
+        for (int first = block + 1; first < n; first += 32) {
+            int other = first + me, is_near = 0;
+            if (other < n) {
+                float3 gap = centres[other].xyz - centre;
+                gap -= floor(gap / side + 0.5f) * side;
+                gap = fmax(fabs(gap) - size - sizes[other].xyz, 0.0f);
+                is_near = dot(gap, gap) < cutoff * cutoff;
+            }
+            near[me] = is_near;
+            barrier(CLK_LOCAL_MEM_FENCE);
+            for (int i = 0; i < 32; i++) {
+                if (i == me && is_near && found < room) out[block * room + found] = other;
+                found += near[i];
+            }
+            barrier(CLK_LOCAL_MEM_FENCE);
+        }
+        for (int i = found + me; i < room; i += 32) out[block * room + i] = -1;
+    }"""
+    room = 128
+    answer = np.full((n, room), -1, np.int32)
+    for block in range(n):
+        gaps = abs(centres[block + 1 :, :3] - centres[block, :3])
+        gaps = np.maximum(np.minimum(gaps, side - gaps) - sizes[block + 1 :, :3] - sizes[block, :3], 0)
+        near = np.flatnonzero((gaps * gaps).sum(1) < cutoff * cutoff)[:room]
+        answer[block, : len(near)] = block + 1 + near
+    return Job(source, answer, [centres, sizes, np.float32(side), np.float32(cutoff), n, room], (32 * n,), (32,))
+
+
+def corner_responses() -> Job:
+    n = 768
+    dx, dy = reals(n, n, low=-1), reals(n, n, low=-1)
+    source = """
+    kernel void respond(global float *out, global const float *dx, global const float *dy, int n) {
+        local float xx[18][18], xy[18][18], yy[18][18];
+        int x = get_local_id(0), y = get_local_id(1), left = get_group_id(0) * 16 - 1, top = get_group_id(1) * 16 - 1;
+        for (int i = y * 16 + x; i < 18 * 18; i += 256) {
+            int row = i / 18, column = i % 18;
+            int at = mad24(clamp(top + row, 0, n - 1), n, clamp(left + column, 0, n - 1));
+            float u = dx[at], v = dy[at];
+            xx[row][column] = u * u, xy[row][column] = u * v, yy[row][column] = v * v;
+        }
+        barrier(CLK_LOCAL_MEM_FENCE);
+        float a = 0, b = 0, c = 0;
+        for (int i = y; i < y + 3; i++)
+            for (int j = x; j < x + 3; j++) a += xx[i][j], b += xy[i][j], c += yy[i][j];
+        out[mad24(top + 1 + y, n, left + 1 + x)] = 0.5f * (a + c - sqrt((a - c) * (a - c) + 4 * b * b));
+    }"""
+    a, b, c = (sliding_window_view(np.pad(p, 1, "edge"), (3, 3)).sum((2, 3)) for p in (dx * dx, dx * dy, dy * dy))
+    return Job(source, (a + c - np.hypot(a - c, 2 * b)) / 2, [dx, dy, n], (n, n), (16, 16))
+
+
+def debanded_frames() -> Job:
+    width, height, limit = 1280, 720, 12
+    pixels = (whole(height, width, below=20) + np.arange(width) // 2).astype(np.uint16)
+    offsets = (whole(height, width, 2, below=33) - 16).astype(np.int8)
+    source = """
+    int pixel(global const ushort *plane, int2 at, int2 size) {
+        at = clamp(at, (int2)0, size - 1);
+        return plane[at.y * size.x + at.x];
+    }
+    kernel void deband(global ushort *out, global const ushort *plane, global const char2 *offsets,
+                       int width, int height, int limit) {
+        int2 at = (int2)(get_global_id(0), get_global_id(1)), size = (int2)(width, height);
+        if (any(at >= size)) return;
+        int2 along = convert_int2(offsets[at.y * width + at.x]), across = (int2)(-along.y, along.x);
+        int own = pixel(plane, at, size);
+        int4 around = (int4)(pixel(plane, at + along, size), pixel(plane, at - along, size),
+                             pixel(plane, at + across, size), pixel(plane, at - across, size));
+        if (all(abs(around - own) < (uint)limit)) own = (around.x + around.y + around.z + around.w + 2) / 4;
+        out[at.y * width + at.x] = own;
+    }"""
+    (y, x), u, v = np.indices(pixels.shape), offsets[..., 0], offsets[..., 1]
+    steps = [(u, v), (-u, -v), (-v, u), (v, -u)]
+    around = np.array([pixels[(y + j).clip(0, height - 1), (x + i).clip(0, width - 1)] for i, j in steps], int)
+    answer = np.where((abs(around - pixels) < limit).all(0), (around.sum(0) + 2) // 4, pixels).astype(np.uint16)
+    return Job(source, answer, [pixels, offsets, width, height, limit], (width, height), (16, 16))
+
+
+def real_spectra() -> Job:
+    rows, n = 1024, 512
+    signal = reals(rows, 2 * n, low=-1)
+    source = """
+    float2 times(float2 a, float2 b) { return (float2)(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x); }
+    kernel void untangle(global float2 *out, global const float2 *packed, global const float2 *turns, int n) {
+        local float2 row[512];
+        int me = get_local_id(0), items = get_local_size(0);
+        for (int k = me; k < n; k += items) row[k] = packed[get_group_id(1) * n + k];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        out += get_group_id(1) * (n + 1);
+        for (int k = me; k <= n / 2; k += items) {
+            float2 a = row[k], b = row[(n - k) % n], even = 0.5f * (float2)(a.x + b.x, a.y - b.y);
+            float2 odd = times(0.5f * (float2)(a.y + b.y, b.x - a.x), turns[k]);
+            out[k] = even + odd;
+            if (2 * k != n) out[n - k] = (float2)(even.x - odd.x, odd.y - even.y);
+        }
+    }"""
+    packed = np.fft.fft(signal.view(np.complex64)).astype(np.complex64)
+    turns = np.exp(-1j * np.pi * np.arange(n // 2 + 1) / n).astype(np.complex64)
+    answer = np.fft.rfft(signal).astype(np.complex64).view(np.float32)
+    return Job(source, answer, [packed.view(np.float32), turns.view(np.float32), n], (64, rows), (64, 1))
+
+
+def quantized_histograms() -> Job:
+    n, groups = 1 << 18, 64
+    features = whole(n, below=1 << 32, dtype=np.uint32)
+    pairs = np.stack([whole(n, below=15) - 7, whole(n, below=8)], 1).astype(np.int8)
+    leaf = np.flatnonzero(random.random(n) < 0.5).astype(np.int32)
+    source = """
+    kernel void tally(global int2 *out, global const uint *features, global const char2 *pairs,
+                      global const int *leaf, int rows) {
+        local int bins[8 * 16];
+        int me = get_local_id(0);
+        bins[me] = 0;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        for (int i = get_global_id(0); i < rows; i += get_global_size(0)) {
+            uint nibbles = features[leaf[i]];
+            char2 pair = pairs[leaf[i]];
+            for (int j = 0; j < 8; j++) {
+                int feature = (me + j) & 7;
+                atomic_add(bins + feature * 16 + (nibbles >> 4 * feature & 15), pair.x * 65536 + pair.y);
+            }
+        }
+        barrier(CLK_LOCAL_MEM_FENCE);
+        out[get_global_id(0)] = (int2)(bins[me] >> 16, bins[me] & 0xffff);
+    }"""
+    answer, group = np.zeros((groups, 8, 16, 2), np.int32), np.arange(len(leaf)) // 128 % groups
+    for feature in range(8):
+        np.add.at(answer[:, feature], (group, features[leaf] >> 4 * feature & 15), pairs[leaf])
+    return Job(source, answer, [features, pairs, leaf, len(leaf)], (128 * groups,), (128,))
+
+
+def ranked_pairs() -> Job:
+    n, block = 1 << 17, 64
+    keys, values = reals(n), whole(n, below=1 << 30)
+    source = """
+    kernel void rank(global int *out, global const float *keys, global const int *values) {
+        local float shared[64];
+        local int sorted[64];
+        uint me = get_local_id(0), id = get_global_id(0), place = 0;
+        float own = shared[me] = keys[id];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        for (uint i = 0; i < get_local_size(0); i++) place += shared[i] < own || (shared[i] == own && i < me);
+        sorted[place] = values[id];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        out[id] = sorted[me];
+    }"""
+    order = keys.reshape(-1, block).argsort(1, kind="stable")
+    return Job(source, np.take_along_axis(values.reshape(-1, block), order, 1), [keys, values], (n,), (block,))
+
+
+def coordinate_products() -> Job:
+    n, groups = 1 << 15, 64
+    rows = np.repeat(np.arange(n), 1 + whole(n, below=15))
+    places = np.stack([rows, (rows + whole(len(rows), below=2000)) % n], 1).astype(np.uint32)
+    values, x = reals(len(rows)), reals(n)
+    bounds = np.searchsorted(rows, np.arange(groups + 1) * (n // groups)).astype(np.uint32)
+    source = """
+    kernel void accumulate(global float *out, global const uint2 *places, global const float *values,
+                           global const uint *bounds, global const float *x) {
+        local uint rows[128];
+        local float sums[128];
+        uint me = get_local_id(0), start = bounds[get_group_id(0)], end = bounds[get_group_id(0) + 1];
+        for (uint first = start; first < end; first += 128) {
+            uint i = first + me;
+            uint2 place = i < end ? places[i] : (uint2)(UINT_MAX, 0);
+            float sum = i < end ? values[i] * x[place.y] : 0;
+            if (me == 0 && first > start && rows[127] == place.x) sum += sums[127];
+            barrier(CLK_LOCAL_MEM_FENCE);
+            rows[me] = place.x, sums[me] = sum;
+            barrier(CLK_LOCAL_MEM_FENCE);
+            for (uint gap = 1; gap < 128; gap *= 2) {
+                float earlier = me >= gap && rows[me - gap] == place.x ? sums[me - gap] : 0;
+                barrier(CLK_LOCAL_MEM_FENCE);
+                sums[me] += earlier;
+                barrier(CLK_LOCAL_MEM_FENCE);
+            }
+            if (i < end && (i + 1 == end || places[i + 1].x != place.x)) out[place.x] = sums[me];
+        }
+    }"""
+    answer = np.bincount(rows, values * x[places[:, 1]]).astype(np.float32)
+    return Job(source, answer, [places, values, bounds, x], (128 * groups,), (128,))
 
 
 JOBS = [
-    feistel_keys,
-    batched_products,
-    rigid_bonds,
-    local_thresholds,
-    block_matches,
-    graded_colours,
-    third_radix_stage,
-    leaf_gradients,
-    digit_counts,
-    solver_updates,
+    masked_passwords,
+    triangular_inverses,
+    banded_products,
+    neighbour_blocks,
+    corner_responses,
+    debanded_frames,
+    real_spectra,
+    quantized_histograms,
+    ranked_pairs,
+    coordinate_products,
 ]
